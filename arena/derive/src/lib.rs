@@ -1,0 +1,1 @@
+//! `#[derive(Uniform)]`. Use it through the `uniform-arena` crate.

@@ -1,0 +1,10 @@
+//! The std140 and WGSL layout rules behind `uniform-arena`, with no dependency on wgpu.
+//!
+//! [`Rules`] is the only implementation of those rules. The derive evaluates it at compile time;
+//! [`Layout`] applies it at run time, for shader generation, reflection and the inspector.
+
+mod layout;
+mod rules;
+
+pub use layout::{Field, Kind, Layout, Member};
+pub use rules::{Extent, Rules, Scalar, StructCursor};

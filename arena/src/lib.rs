@@ -1,0 +1,5 @@
+//! One wgpu uniform buffer for all your values.
+
+mod uniform;
+
+pub use uniform::Uniform;

@@ -1,0 +1,1 @@
+//! The library's integration tests, in one binary so that wgpu is linked once.
