@@ -1,0 +1,28 @@
+# Shared by the scripts in this folder. Source it; it only defines things.
+# shellcheck shell=bash
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+# Tools that take minutes to install live outside the checkout, so every checkout shares them.
+tools=${UNIFORM_ARENA_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/uniform-arena}
+
+die() {
+    echo "error: $*" >&2
+    exit 1
+}
+
+# Installs those of the given Debian or Ubuntu packages that are missing.
+apt_install() {
+    command -v apt-get >/dev/null || die "no apt-get here; install the equivalents of: $*"
+    local package missing=() as_root=()
+    for package; do
+        [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    ((EUID == 0)) || as_root=(sudo)
+    echo "Installing ${missing[*]}" >&2
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -qq -y --no-install-recommends "${missing[@]}"
+}
