@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::limits::Complexity;
 use crate::{Extent, Rules, Scalar};
 
 /// A type with its size, alignment and the place of everything in it. Cheap to clone.
@@ -9,6 +10,7 @@ use crate::{Extent, Rules, Scalar};
 pub struct Layout {
     extent: Extent,
     kind: Arc<Kind>,
+    pub(crate) complexity: Complexity,
 }
 
 /// What a [`Layout`] describes.
@@ -69,6 +71,8 @@ pub struct Member {
     pub offset: u64,
     /// Its type.
     pub layout: Layout,
+    /// The room it takes: that of its type, unless `@size` or `@align` says otherwise.
+    pub extent: Extent,
 }
 
 /// A struct member that is yet to be placed: the input of [`Layout::structure`].
@@ -131,6 +135,7 @@ impl Layout {
                 offset: cursor.place_from(field.min_offset, field.extent),
                 name: field.name,
                 layout: field.layout,
+                extent: field.extent,
             })
             .collect();
         let name = name.into();
@@ -153,6 +158,6 @@ impl Layout {
     }
 
     fn new(extent: Extent, kind: Kind) -> Self {
-        Self { extent, kind: Arc::new(kind) }
+        Self { extent, complexity: Complexity::of(&kind), kind: Arc::new(kind) }
     }
 }

@@ -4,7 +4,14 @@
 //! [`Layout`] applies it at run time, for shader generation, reflection and the inspector.
 
 mod layout;
+pub mod limits;
+pub mod map;
 mod rules;
+mod walk;
+#[cfg(feature = "wgsl")]
+pub mod wgsl;
 
 pub use layout::{Field, Kind, Layout, Member};
+pub use map::MemoryMap;
 pub use rules::{Extent, Rules, Scalar, StructCursor};
+pub use walk::Leaf;

@@ -20,6 +20,10 @@ pub enum Scalar {
     I32,
     /// A 32-bit unsigned integer.
     U32,
+    /// A 64-bit signed integer.
+    I64,
+    /// A 64-bit unsigned integer.
+    U64,
     /// Zero or one, in 32 bits.
     Bool,
 }
@@ -30,7 +34,7 @@ impl Scalar {
         match self {
             Self::F16 => 2,
             Self::F32 | Self::I32 | Self::U32 | Self::Bool => 4,
-            Self::F64 => 8,
+            Self::F64 | Self::I64 | Self::U64 => 8,
         }
     }
 }

@@ -1,0 +1,83 @@
+//! Bounds on shaders read at run time, far above what real ones need.
+
+use std::fmt;
+
+use crate::{Kind, Layout};
+
+/// The longest shader, in bytes.
+pub const MAX_SOURCE_BYTES: usize = 4 << 20;
+/// How deep types, brackets and declarations that name one another may nest.
+pub const MAX_NESTING: usize = 64;
+/// The most members of one type, once its arrays of structs are expanded.
+pub const MAX_LEAVES: u64 = 100_000;
+/// The largest type, in bytes. naga has the same limit.
+pub const MAX_TYPE_BYTES: u64 = i32::MAX as u64;
+
+/// The limit that a type is past.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LimitError {
+    /// [`MAX_NESTING`].
+    Nesting,
+    /// [`MAX_TYPE_BYTES`].
+    Size,
+    /// [`MAX_LEAVES`], with the number of members that the type has.
+    Leaves(u64),
+}
+
+impl fmt::Display for LimitError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Nesting => write!(f, "nests deeper than the limit of {MAX_NESTING} levels"),
+            Self::Size => write!(f, "is larger than the limit of {MAX_TYPE_BYTES} bytes"),
+            Self::Leaves(count) => {
+                write!(f, "expands to {count} members, past the limit of {MAX_LEAVES}")
+            }
+        }
+    }
+}
+
+impl std::error::Error for LimitError {}
+
+impl Layout {
+    /// Whether it is small enough to walk. Takes constant time.
+    pub fn check_limits(&self) -> Result<(), LimitError> {
+        let Complexity { depth, leaves } = self.complexity;
+        if depth > MAX_NESTING {
+            Err(LimitError::Nesting)
+        } else if self.size() > MAX_TYPE_BYTES {
+            Err(LimitError::Size)
+        } else if leaves > MAX_LEAVES {
+            Err(LimitError::Leaves(leaves))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+/// Counted as a type is built, because shared parts can make a walk exponential.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Complexity {
+    depth: usize,
+    leaves: u64,
+}
+
+impl Complexity {
+    pub(crate) fn of(kind: &Kind) -> Self {
+        match kind {
+            Kind::Array { element, len, .. } => {
+                let Self { depth, leaves } = element.complexity;
+                let copies = if element.is_aggregate() { *len } else { 1 };
+                Self { depth: depth + 1, leaves: leaves.saturating_mul(copies) }
+            }
+            Kind::Struct { members, .. } => {
+                let parts = members.iter().map(|member| member.layout.complexity);
+                parts.fold(Self { depth: 1, leaves: 0 }, |whole, part| Self {
+                    depth: whole.depth.max(part.depth + 1),
+                    leaves: whole.leaves.saturating_add(part.leaves),
+                })
+            }
+            _ => Self { depth: 0, leaves: 1 },
+        }
+    }
+}
