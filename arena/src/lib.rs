@@ -1,5 +1,22 @@
 //! One wgpu uniform buffer for all your values.
 
+mod arena;
+mod batch;
+mod binding;
+mod error;
+mod handle;
+mod plan;
+mod store;
 mod uniform;
+mod upload;
 
+#[cfg(feature = "diagnostics")]
+pub use arena::diagnostics;
+pub use arena::{Arena, ArenaBuilder, Chunk, Pushes, Stats, Writer};
+pub use batch::{Access, Batch, BatchLayout, Window};
+pub use binding::{Bindable, Cached, Pass, Shape};
+pub use error::{Error, Result};
+pub use handle::{Entry, Handle};
+pub use plan::Route;
 pub use uniform::Uniform;
+pub use upload::FlushReport;

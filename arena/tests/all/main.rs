@@ -1,1 +1,3 @@
-//! The library's integration tests, in one binary so that wgpu is linked once.
+//! The library's integration tests: modules of one binary, so that wgpu is linked once.
+
+mod support;

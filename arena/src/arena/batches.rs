@@ -1,0 +1,204 @@
+//! Creating, filling and drawing batches.
+
+use std::any::type_name;
+use std::borrow::Borrow;
+use std::ops::Range;
+
+use super::Arena;
+use super::values::pack;
+use crate::store::{Geometry, Lifetime};
+use crate::{Access, Batch, BatchLayout, Error, Result, Shape, Uniform, Window};
+
+impl Arena {
+    /// Plans batches of `T` whose uniform windows hold at most `window_bytes`, or the device's
+    /// largest uniform binding if that is less.
+    ///
+    /// 16 KiB suits most devices. WebGL2 compiles large arrays slowly, and is better off with 4 KiB.
+    ///
+    /// ```
+    /// # use {glam::Mat4, uniform_arena::{Access, Arena}};
+    /// # let (device, queue) = wgpu::Device::noop(&Default::default());
+    /// # let mut arena = Arena::new(&device, &queue);
+    /// let layout = arena.batch_layout::<Mat4>(16 << 10)?;
+    /// let models = arena.insert_batch(&layout, 1000)?;
+    /// arena.write_batch(models, &[Mat4::IDENTITY; 600])?;
+    /// arena.set_element(models, 7, &Mat4::ZERO)?;
+    ///
+    /// // Bind each window and draw its instances.
+    /// let draws: Vec<_> = arena.windows(models, Access::Uniform)?.map(|w| w.instances()).collect();
+    /// assert_eq!(draws, [0..256, 0..256, 0..88]);
+    /// # Ok::<(), uniform_arena::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::TooLarge`] if not even one `T` fits a window.
+    pub fn batch_layout<T: Uniform>(&self, window_bytes: u32) -> Result<BatchLayout<T>> {
+        let limit = self.uploader.gpu.limits.max_uniform_buffer_binding_size;
+        BatchLayout::new(u64::from(window_bytes).min(limit) as u32, self.slots.alignment())
+    }
+
+    /// Adds an empty batch with room for `capacity` elements, which lives until it is
+    /// [removed](Self::remove).
+    pub fn insert_batch<T>(
+        &mut self,
+        layout: &BatchLayout<T>,
+        capacity: usize,
+    ) -> Result<Batch<T>> {
+        self.add_batch(layout, capacity, Lifetime::UntilRemoved)
+    }
+
+    /// Like [`insert_batch`](Self::insert_batch), for one frame.
+    pub fn push_batch<T>(&mut self, layout: &BatchLayout<T>, capacity: usize) -> Result<Batch<T>> {
+        self.add_batch(layout, capacity, Lifetime::Frame)
+    }
+
+    /// Replaces the elements of a batch, and its length. This is the fastest way to change them all.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::OutOfRange`] for more values than the batch's capacity.
+    pub fn write_batch<T: Uniform>(
+        &mut self,
+        batch: Batch<T>,
+        values: impl IntoIterator<Item: Borrow<T>, IntoIter: ExactSizeIterator>,
+    ) -> Result<()> {
+        let values = values.into_iter();
+        let len = self.set_batch_len(batch, values.len())?;
+        let slots =
+            self.write_elements(batch, 0..len).chunks_exact_mut(batch.layout.stride as usize);
+        slots.zip(values).for_each(|(slot, value)| pack(value.borrow(), slot));
+        Ok(())
+    }
+
+    /// Replaces one element. The next flush sends that element, not the batch.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::OutOfRange`] unless `index` is below the batch's length.
+    #[inline]
+    pub fn set_element<T: Uniform>(
+        &mut self,
+        batch: Batch<T>,
+        index: usize,
+        value: &T,
+    ) -> Result<()> {
+        let cure = "lengthen the batch with `resize_batch` or `write_batch` first";
+        Error::check_range("element", index, 0..self.batch_len(batch)?, cure)?;
+        pack(value, self.write_slot(batch.key.slot.element(index as u32, batch.layout.stride)));
+        Ok(())
+    }
+
+    /// Changes the length of a batch. New elements are all zeros.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::OutOfRange`] for a length above the batch's capacity.
+    pub fn resize_batch<T>(&mut self, batch: Batch<T>, len: usize) -> Result<()> {
+        let old_len = self.batch_len(batch)? as u32;
+        let len = self.set_batch_len(batch, len)?;
+        if len > old_len {
+            self.write_elements(batch, old_len..len).fill(0);
+        }
+        Ok(())
+    }
+
+    /// How many elements a batch has.
+    #[inline]
+    pub fn batch_len<T>(&self, batch: Batch<T>) -> Result<usize> {
+        self.check(batch.key)?;
+        Ok(self.shadow.block(batch.key.slot.block).len as usize)
+    }
+
+    /// The windows that cover a batch's elements: [`bind`](Self::bind) each and draw its instances.
+    ///
+    /// With [`Access::Storage`] there is always exactly one, which spans the whole capacity.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::DeviceLimit`] or [`Error::TooLarge`] if the device cannot bind it as storage.
+    pub fn windows<T>(
+        &self,
+        batch: Batch<T>,
+        access: Access,
+    ) -> Result<impl ExactSizeIterator<Item = Window> + use<T>> {
+        let len = self.batch_len(batch)? as u32;
+        let (count, window_len, shape) = match access {
+            Access::Uniform => {
+                let window_len = batch.layout.window_len;
+                (len.div_ceil(window_len), window_len, batch.layout.shape(access))
+            }
+            Access::Storage => (1, len, self.storage_shape(batch)?),
+        };
+        Ok((0..count).map(move |window| {
+            let first = window * window_len;
+            let offset = batch.key.slot.offset + first * batch.layout.stride;
+            Window { key: batch.key, first, len: window_len.min(len - first), offset, shape }
+        }))
+    }
+
+    pub(super) fn write_elements<T>(&mut self, batch: Batch<T>, elements: Range<u32>) -> &mut [u8] {
+        let block = batch.key.slot.block;
+        self.order.note_write(|| self.shadow.block(block).geometry.strides(elements.clone()));
+        self.shadow.write_all(block, elements)
+    }
+
+    fn set_batch_len<T>(&mut self, batch: Batch<T>, len: usize) -> Result<u32> {
+        self.check(batch.key)?;
+        let cure = "a batch's capacity is fixed: make a larger one";
+        Error::check_range("batch length", len, 0..batch.capacity() + 1, cure)?;
+        self.shadow.set_len(batch.key.slot.block, len as u32);
+        Ok(len as u32)
+    }
+
+    fn add_batch<T>(
+        &mut self,
+        layout: &BatchLayout<T>,
+        capacity: usize,
+        lifetime: Lifetime,
+    ) -> Result<Batch<T>> {
+        let (stride, shape) = (layout.stride, layout.shape(Access::Uniform));
+        self.check_fits_binding("a window of this batch layout", shape)?;
+        if shape.size != self.aligned(shape.size) {
+            let problem = "its windows suit another device's alignment; ask this arena for one";
+            return Err(Error::bad_option("batch layout", problem));
+        }
+        let geometry = self.array_geometry(stride, stride, capacity)?;
+        // The last window is bound at full size, however few elements it has.
+        let reach = u64::from(geometry.slots.div_ceil(layout.window_len)) * shape.size;
+        let gpu = &self.uploader.gpu;
+        let align =
+            if gpu.has_storage() { gpu.limits.min_storage_buffer_offset_alignment } else { 1 };
+        let key = self.allocate_array(geometry, align, reach, shape, lifetime)?;
+        Ok(Batch { key, layout: *layout, capacity: capacity as u32 })
+    }
+
+    /// An array always has a slot, so that it has an offset of its own and can be bound.
+    pub(super) fn array_geometry(&self, size: u32, stride: u32, len: usize) -> Result<Geometry> {
+        let bytes = (len as u64).saturating_mul(stride.into());
+        if bytes > self.ceiling.into() {
+            return Err(self.full(bytes));
+        }
+        Ok(Geometry { offset: 0, stride, size, slots: len.max(1) as u32 })
+    }
+
+    fn storage_shape<T>(&self, batch: Batch<T>) -> Result<Shape> {
+        let gpu = &self.uploader.gpu;
+        let cure = "draw the batch with `Access::Uniform`";
+        if !gpu.has_storage() {
+            let limit = "max_storage_buffers_per_shader_stage";
+            return Err(Error::DeviceLimit { limit, available: 0, needed: 1, cure });
+        }
+        // Only a batch that `rebuild` brought over from another device can be misaligned.
+        let available = u64::from(gpu.limits.min_storage_buffer_offset_alignment);
+        let needed = 1 << batch.key.slot.offset.trailing_zeros();
+        if available > needed {
+            let limit = "min_storage_buffer_offset_alignment";
+            return Err(Error::DeviceLimit { limit, available, needed, cure });
+        }
+        let size = u64::from(batch.capacity.max(1) * batch.layout.stride);
+        let shape = Shape { size, ..batch.layout.shape(Access::Storage) };
+        self.check_fits_binding(type_name::<[T]>(), shape)?;
+        Ok(shape)
+    }
+}

@@ -1,0 +1,141 @@
+//! Binding values, through the arena's bind groups or the caller's.
+
+use wgpu::{BindGroup, BindGroupLayout, BindingResource};
+
+use super::Arena;
+use crate::binding::View;
+use crate::{Bindable, Error, Pass, Result, Shape, Uniform};
+
+impl Arena {
+    /// The layout, for your pipeline, of the group that [`bind`](Self::bind) sets for a `T`:
+    /// one uniform at binding 0.
+    pub fn bind_group_layout<T: Uniform>(&self) -> BindGroupLayout {
+        self.bind_group_layout_for(Shape::of::<T>())
+    }
+
+    /// Like [`bind_group_layout`](Self::bind_group_layout), for what has no single Rust type,
+    /// such as the [windows of a batch](crate::BatchLayout::shape).
+    pub fn bind_group_layout_for(&self, shape: Shape) -> BindGroupLayout {
+        self.groups.layout(&self.uploader.gpu, shape)
+    }
+
+    /// Sets bind group `index` of a render pass, compute pass or bundle to show `value`.
+    #[inline]
+    pub fn bind(&self, pass: &mut impl Pass, index: u32, value: impl Bindable) -> Result<()> {
+        let view = value.view();
+        self.check(view.key)?;
+        self.note_bind(&view);
+        if view.shape.storage_element.is_none() {
+            pass.set_group(index, self.groups.uniform(view.shape), &[view.offset]);
+        } else {
+            pass.set_group(index, &self.groups.storage(&self.uploader, view.shape), &[view.offset]);
+        }
+        Ok(())
+    }
+
+    /// The resource for a [`Shape::layout_entry`] in a bind group of your own.
+    ///
+    /// Set that group with [`set_bind_group`](Self::set_bind_group), and keep it in a
+    /// [`Cached`](crate::Cached), since it outlives the buffer when the arena grows.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::TooLarge`] or [`Error::BadOption`] if the shape is larger than a binding or than
+    /// the buffer, or is a storage array, whose size differs from batch to batch.
+    pub fn binding(&self, shape: Shape) -> Result<BindingResource<'_>> {
+        if shape.storage_element.is_some() {
+            let problem =
+                "a storage array has the size of its batch; use `fixed_binding` with its window";
+            return Err(Error::bad_option("shape", problem));
+        }
+        self.check_fits_binding("this shape", shape)?;
+        let capacity = self.slots.space.capacity();
+        if shape.size > u64::from(capacity) {
+            let problem = format!(
+                "it takes {} bytes and the buffer has {capacity}; \
+                 insert such a value first, or raise the capacity",
+                shape.size
+            );
+            return Err(Error::bad_option("shape", problem));
+        }
+        Ok(shape.resource(self.buffer(), 0))
+    }
+
+    /// The resource for a [`Shape::fixed_layout_entry`] in a bind group of your own, which then
+    /// always shows `value`.
+    pub fn fixed_binding(&self, value: impl Bindable) -> Result<BindingResource<'_>> {
+        let view = value.view();
+        self.check(view.key)?;
+        Ok(view.shape.resource(self.buffer(), view.offset))
+    }
+
+    /// Sets a bind group of your own, with a value for each of its dynamic entries.
+    ///
+    /// Each value comes with its binding number, in any order: wgpu wants the offsets by rising
+    /// number, and gets them so.
+    ///
+    /// ```
+    /// # use {glam::{Mat4, Vec4}, uniform_arena::{Arena, Shape}};
+    /// # let (device, queue) = wgpu::Device::noop(&Default::default());
+    /// # let mut arena = Arena::new(&device, &queue);
+    /// let (camera, tint) = (arena.insert(&Mat4::IDENTITY)?, arena.insert(&Vec4::ONE)?);
+    /// let stages = wgpu::ShaderStages::COMPUTE;
+    /// let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+    ///     label: None,
+    ///     entries: &[
+    ///         Shape::of::<Mat4>().layout_entry(0, stages),
+    ///         Shape::of::<Vec4>().layout_entry(1, stages),
+    ///     ],
+    /// });
+    /// let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
+    ///     label: None,
+    ///     layout: &layout,
+    ///     entries: &[
+    ///         wgpu::BindGroupEntry { binding: 0, resource: arena.binding(Shape::of::<Mat4>())? },
+    ///         wgpu::BindGroupEntry { binding: 1, resource: arena.binding(Shape::of::<Vec4>())? },
+    ///     ],
+    /// });
+    /// # let mut encoder = device.create_command_encoder(&Default::default());
+    /// # let mut pass = encoder.begin_compute_pass(&Default::default());
+    /// arena.set_bind_group(&mut pass, 0, &group, [(0, &camera), (1, &tint)])?;
+    /// # Ok::<(), uniform_arena::Error>(())
+    /// ```
+    #[inline]
+    pub fn set_bind_group<const N: usize>(
+        &self,
+        pass: &mut impl Pass,
+        index: u32,
+        group: &BindGroup,
+        mut values: [(u32, &dyn Bindable); N],
+    ) -> Result<()> {
+        values.sort_unstable_by_key(|&(binding, _)| binding);
+        let views = values.map(|(_, value)| value.view());
+        views.iter().try_for_each(|view| self.check(view.key))?;
+        views.iter().for_each(|view| self.note_bind(view));
+        pass.set_group(index, group, &views.map(|view| view.offset));
+        Ok(())
+    }
+
+    pub(super) fn check_fits_binding(&self, what: &'static str, shape: Shape) -> Result<()> {
+        let limits = &self.uploader.gpu.limits;
+        let limit = match shape.storage_element {
+            None => limits.max_uniform_buffer_binding_size,
+            Some(_) => limits.max_storage_buffer_binding_size,
+        };
+        if shape.size > limit {
+            return Err(Error::TooLarge { what, size: shape.size, limit });
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn note_bind(&self, view: &View) {
+        self.uploader.expose();
+        let block = || self.shadow.block(view.key.slot.block);
+        let watching = !self.shadow.is_clean() && self.order.bound_unflushed().is_none();
+        if watching && block().is_dirty(view.slots.clone()) {
+            self.order.note_unflushed_bind(view.offset);
+        }
+        self.order.note_bind(|| block().geometry.strides(view.slots.clone()));
+    }
+}

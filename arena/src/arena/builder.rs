@@ -1,0 +1,151 @@
+//! Options for a new arena.
+
+use std::num::NonZeroU32;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use wgpu::{BufferUsages, Device, Queue, ShaderStages};
+
+use super::Arena;
+use crate::binding::{Groups, Order};
+use crate::plan::Planner;
+use crate::store::{ROW, Shadow, Slots};
+use crate::upload::{Gpu, Uploader};
+use crate::{Error, Result};
+
+/// The largest uniform binding of a default device, so that an empty arena can bind any type.
+pub(super) const DEFAULT_CAPACITY: u32 = 64 << 10;
+
+/// Dynamic offsets are 32 bits. Staying below 2 GiB keeps their sums within that too.
+const LARGEST_BUFFER: u64 = (1 << 31) - 256;
+
+/// Options for a new [`Arena`].
+///
+/// ```
+/// # use uniform_arena::Arena;
+/// # let (device, queue) = wgpu::Device::noop(&Default::default());
+/// // A capacity equal to the ceiling: the buffer is never replaced.
+/// let arena = Arena::builder().label("scene").capacity(1 << 20).ceiling(1 << 20).build(&device, &queue)?;
+/// assert_eq!(arena.buffer().size(), 1 << 20);
+/// # Ok::<(), uniform_arena::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct ArenaBuilder {
+    label: String,
+    capacity: Option<u64>,
+    ceiling: Option<u64>,
+    visibility: ShaderStages,
+    usage: BufferUsages,
+}
+
+impl Default for ArenaBuilder {
+    fn default() -> Self {
+        Self {
+            label: "uniform arena".into(),
+            capacity: None,
+            ceiling: None,
+            visibility: ShaderStages::VERTEX_FRAGMENT | ShaderStages::COMPUTE,
+            usage: BufferUsages::empty(),
+        }
+    }
+}
+
+impl ArenaBuilder {
+    /// Names the buffer and bind groups in captures and in wgpu's errors.
+    pub fn label(self, label: impl Into<String>) -> Self {
+        Self { label: label.into(), ..self }
+    }
+
+    /// The first size of the buffer, rounded up to the device's offset alignment.
+    /// The default is 64 KiB, or the ceiling if that is less.
+    pub fn capacity(self, bytes: u64) -> Self {
+        Self { capacity: Some(bytes), ..self }
+    }
+
+    /// The size past which the buffer will not grow, rounded down to the offset alignment.
+    /// The default is the largest buffer that the device allows, up to 2 GiB.
+    pub fn ceiling(self, bytes: u64) -> Self {
+        Self { ceiling: Some(bytes), ..self }
+    }
+
+    /// The stages that see the arena's own bind groups. The default is vertex, fragment and compute.
+    pub fn visibility(self, visibility: ShaderStages) -> Self {
+        Self { visibility, ..self }
+    }
+
+    /// Usages beside those the arena needs, such as `COPY_SRC` to read the buffer back.
+    pub fn usage(self, usage: BufferUsages) -> Self {
+        Self { usage, ..self }
+    }
+
+    /// Creates the arena.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::BadOption`] for options that contradict each other or the device's limits, and
+    /// [`Error::Device`] if the device refuses the buffer.
+    pub fn build(self, device: &Device, queue: &Queue) -> Result<Arena> {
+        self.check_flags()?;
+        let gpu = Gpu::new(device, queue, self.label.clone());
+        let alignment = gpu.limits.min_uniform_buffer_offset_alignment.max(ROW);
+        let (capacity, ceiling) = self.sizes(&gpu, alignment)?;
+        let shadow = Shadow::default();
+        let uploader = Uploader::new(gpu, self.usage, capacity, &shadow)?;
+        Ok(Arena {
+            id: next_id(),
+            slots: Slots::new(alignment, capacity),
+            shadow,
+            planner: Planner::new(uploader.costs()),
+            uploader,
+            groups: Groups::new(self.visibility),
+            order: Order::new(alignment, capacity),
+            mailbox: Default::default(),
+            scratch: Vec::new(),
+            initial_capacity: capacity,
+            ceiling,
+            epoch: 0,
+            began_frame: false,
+        })
+    }
+
+    fn check_flags(&self) -> Result<()> {
+        if self.visibility.is_empty() {
+            return Err(Error::bad_option("visibility", "it is empty; name at least one stage"));
+        }
+        if self.usage.intersects(BufferUsages::MAP_READ | BufferUsages::MAP_WRITE) {
+            let problem = "a uniform buffer cannot be mapped; ask for COPY_SRC and map a copy";
+            return Err(Error::bad_option("usage", problem));
+        }
+        if self.usage.contains(BufferUsages::INDEX) {
+            let problem = "WebGL2 cannot use a uniform buffer for indices; give them their own";
+            return Err(Error::bad_option("usage", problem));
+        }
+        Ok(())
+    }
+
+    fn sizes(&self, gpu: &Gpu, alignment: u32) -> Result<(u32, u32)> {
+        let alignment = u64::from(alignment);
+        let largest = gpu.limits.max_buffer_size.min(LARGEST_BUFFER);
+        let asked_ceiling = self.ceiling.unwrap_or(largest);
+        if !(alignment..=largest).contains(&asked_ceiling) {
+            let problem = format!(
+                "{asked_ceiling} bytes; choose from one slot ({alignment}) \
+                 to the largest buffer ({largest})"
+            );
+            return Err(Error::bad_option("ceiling", problem));
+        }
+        let capacity = self.capacity.unwrap_or(asked_ceiling.min(DEFAULT_CAPACITY.into()));
+        if !(1..=asked_ceiling).contains(&capacity) {
+            let problem =
+                format!("{capacity} bytes; choose from 1 to the ceiling ({asked_ceiling})");
+            return Err(Error::bad_option("capacity", problem));
+        }
+        let ceiling = asked_ceiling / alignment * alignment;
+        Ok((capacity.next_multiple_of(alignment).min(ceiling) as u32, ceiling as u32))
+    }
+}
+
+fn next_id() -> NonZeroU32 {
+    static ARENAS: AtomicU32 = AtomicU32::new(0);
+    NonZeroU32::MIN.saturating_add(ARENAS.fetch_add(1, Ordering::Relaxed))
+}

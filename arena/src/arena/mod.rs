@@ -1,0 +1,121 @@
+//! The arena: the public face that joins slots, shadow, planner, uploader and bindings.
+
+mod batches;
+mod bind;
+mod builder;
+#[cfg(feature = "diagnostics")]
+pub mod diagnostics;
+mod frame;
+mod memory;
+mod prefix;
+mod rebuild;
+mod threads;
+mod values;
+
+use std::fmt;
+use std::num::NonZeroU32;
+
+pub use builder::ArenaBuilder;
+pub use memory::Stats;
+pub use threads::{Chunk, Pushes, Writer};
+
+use crate::binding::{Groups, Order};
+use crate::handle::Key;
+use crate::plan::Planner;
+use crate::store::{Lifetime, Shadow, Slots};
+use crate::upload::Uploader;
+use crate::{Error, Result};
+
+/// One uniform buffer, shared by values of any types, that uploads only what changed.
+///
+/// The [crate's documentation](crate) walks through a frame.
+///
+/// # Errors
+///
+/// Every call that takes a handle returns [`Error::Stale`], [`Error::Expired`] or
+/// [`Error::Foreign`] for one that does not name a live value of this arena. Every call that takes
+/// room can return [`Error::TooLarge`], [`Error::Full`] or [`Error::Device`]. A call that fails
+/// changes nothing.
+pub struct Arena {
+    id: NonZeroU32,
+    slots: Slots,
+    shadow: Shadow,
+    planner: Planner,
+    uploader: Uploader,
+    groups: Groups,
+    order: Order,
+    mailbox: threads::Mailbox,
+    /// Where `set_if_changed` packs a value to compare it.
+    scratch: Vec<u8>,
+    initial_capacity: u32,
+    ceiling: u32,
+    epoch: u64,
+    began_frame: bool,
+}
+
+impl Arena {
+    /// An empty arena with the [builder's](ArenaBuilder) defaults.
+    ///
+    /// # Panics
+    ///
+    /// If the device cannot provide its first 64 KiB. [`ArenaBuilder::build`] returns that error.
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+        Self::builder().build(device, queue).unwrap_or_else(|error| panic!("{error}"))
+    }
+
+    /// Starts an arena with a label, capacity, ceiling, visibility or usage of your choice.
+    pub fn builder() -> ArenaBuilder {
+        ArenaBuilder::default()
+    }
+
+    /// The buffer. Growth replaces it, and changes the [`epoch`](Self::epoch).
+    pub fn buffer(&self) -> &wgpu::Buffer {
+        self.uploader.expose()
+    }
+
+    /// A number that changes whenever the buffer is replaced.
+    ///
+    /// Render bundles and your own bind groups show old values from then on, until they are
+    /// rebuilt. [`Cached`](crate::Cached) does that for you.
+    pub fn epoch(&self) -> u64 {
+        self.epoch
+    }
+
+    pub(crate) fn id(&self) -> NonZeroU32 {
+        self.id
+    }
+
+    #[inline]
+    fn is_live(&self, key: Key) -> bool {
+        key.arena == self.id && self.slots.is_live(key.slot)
+    }
+
+    #[inline]
+    fn check(&self, key: Key) -> Result<()> {
+        if self.is_live(key) { Ok(()) } else { Err(self.refusal(key)) }
+    }
+
+    #[cold]
+    fn refusal(&self, key: Key) -> Error {
+        let offset = key.slot.offset;
+        match key.slot.lifetime() {
+            _ if key.arena != self.id => {
+                Error::Foreign { made_by: key.arena.get(), given_to: self.id.get() }
+            }
+            Lifetime::UntilRemoved => Error::Stale { offset },
+            Lifetime::Frame => Error::Expired { offset },
+        }
+    }
+}
+
+impl fmt::Debug for Arena {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Arena")
+            .field("label", &self.uploader.gpu.label)
+            .field("id", &self.id)
+            .field("len", &self.len())
+            .field("capacity", &self.slots.space.capacity())
+            .field("epoch", &self.epoch)
+            .finish_non_exhaustive()
+    }
+}

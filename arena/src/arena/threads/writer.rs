@@ -1,0 +1,111 @@
+//! `set` through a shared arena.
+
+use std::fmt;
+
+use parking_lot::Mutex;
+
+use crate::arena::values::{pack, slot_size};
+use crate::store::Slot;
+use crate::{Arena, Handle, Result, Uniform};
+
+/// One writer's sets: their slots, and their packed bytes back to back.
+#[derive(Debug, Default)]
+struct Log {
+    slots: Vec<Slot>,
+    bytes: Vec<u8>,
+}
+
+/// Where writers leave their logs, and find used ones whose memory they can take over.
+#[derive(Debug, Default)]
+pub(crate) struct Mailbox {
+    delivered: Mutex<Vec<Log>>,
+    spare: Mutex<Vec<Log>>,
+}
+
+impl Mailbox {
+    pub fn release(&mut self) {
+        self.spare.get_mut().clear();
+    }
+}
+
+impl Arena {
+    /// A way for one worker to `set` any values through a shared arena.
+    ///
+    /// ```
+    /// # use {glam::Vec4, uniform_arena::Arena};
+    /// # let (device, queue) = wgpu::Device::noop(&Default::default());
+    /// # let mut arena = Arena::new(&device, &queue);
+    /// let tints = [arena.insert(&Vec4::ONE)?, arena.insert(&Vec4::ONE)?];
+    /// std::thread::scope(|scope| {
+    ///     for tint in tints {
+    ///         let mut writer = arena.writer();
+    ///         scope.spawn(move || writer.set(tint, &Vec4::ZERO).unwrap());
+    ///     }
+    /// });
+    /// arena.flush()?;
+    /// assert_eq!(arena.bytes(tints[1])?, [0; 16]);
+    /// # Ok::<(), uniform_arena::Error>(())
+    /// ```
+    pub fn writer(&self) -> Writer<'_> {
+        Writer { arena: self, log: self.mailbox.spare.lock().pop().unwrap_or_default() }
+    }
+
+    /// Runs before every write, flush and new frame, so that the later write always wins and no
+    /// logged slot can have been reused. `&mut self` spares it the lock.
+    #[inline]
+    pub(in crate::arena) fn apply_writers(&mut self) {
+        if !self.mailbox.delivered.get_mut().is_empty() {
+            self.apply_logs();
+        }
+    }
+
+    #[cold]
+    fn apply_logs(&mut self) {
+        for mut log in self.mailbox.delivered.get_mut().drain(..) {
+            let mut rest = &log.bytes[..];
+            for slot in log.slots.drain(..) {
+                self.order.note_write(|| slot.offset..slot.offset + 1);
+                let out = self.shadow.write(slot.block, slot.index);
+                let (bytes, after) = rest.split_at(out.len());
+                out.copy_from_slice(bytes);
+                rest = after;
+            }
+            log.bytes.clear();
+            self.mailbox.spare.get_mut().push(log);
+        }
+    }
+}
+
+/// Collects one worker's `set`s, with no lock per write. It comes from [`Arena::writer`].
+///
+/// Dropping it hands them to the arena, which applies them at the next flush, or earlier if it is
+/// written to directly. Of two writers that set one value, the one dropped last wins.
+pub struct Writer<'a> {
+    arena: &'a Arena,
+    log: Log,
+}
+
+impl Writer<'_> {
+    /// Like [`Arena::set`]. The handle is checked now.
+    #[inline]
+    pub fn set<T: Uniform>(&mut self, handle: Handle<T>, value: &T) -> Result<()> {
+        self.arena.check_part(handle.key, slot_size::<T>())?;
+        let start = self.log.bytes.len();
+        self.log.bytes.resize(start + slot_size::<T>(), 0);
+        self.log.slots.push(handle.key.slot);
+        pack(value, &mut self.log.bytes[start..]);
+        Ok(())
+    }
+}
+
+impl Drop for Writer<'_> {
+    fn drop(&mut self) {
+        self.arena.mailbox.delivered.lock().push(std::mem::take(&mut self.log));
+    }
+}
+
+impl fmt::Debug for Writer<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Writer").field("sets", &self.log.slots.len()).finish_non_exhaustive()
+    }
+}

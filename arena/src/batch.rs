@@ -1,0 +1,133 @@
+//! Dense arrays of one type, and how they are cut into windows for drawing.
+
+use std::any::type_name;
+use std::marker::PhantomData;
+use std::ops::Range;
+
+use crate::binding::{View, sealed::Bindable};
+use crate::handle::{About, Key, impl_plain_data, sealed::Entry};
+use crate::store::ROW;
+use crate::{Error, Result, Shape, Uniform};
+
+/// How a shader reads a batch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Access {
+    /// As a uniform array, one window at a time. It works on every device.
+    Uniform,
+    /// As one read-only storage array, in a single window. WebGL2 has no storage buffers.
+    Storage,
+}
+
+/// The stride and window length shared by a pipeline and the batches that it draws.
+///
+/// It comes from [`Arena::batch_layout`](crate::Arena::batch_layout).
+pub struct BatchLayout<T> {
+    pub(crate) stride: u32,
+    pub(crate) window_len: u32,
+    about: About<T>,
+}
+
+impl_plain_data!(BatchLayout { stride, window_len });
+
+impl<T: Uniform> BatchLayout<T> {
+    /// Every window must start on the alignment, so its length is a multiple of some step. Where
+    /// even one step is too long, a padded stride has a shorter one.
+    pub(crate) fn new(window_bytes: u32, alignment: u32) -> Result<Self> {
+        let size = Shape::of::<T>().size;
+        let limit = u64::from(window_bytes / alignment * alignment);
+        if size > limit {
+            return Err(Error::TooLarge { what: type_name::<T>(), size, limit });
+        }
+        let with_stride = |stride: u32| {
+            let step = alignment >> stride.trailing_zeros().min(alignment.trailing_zeros());
+            Self { stride, window_len: window_bytes / stride / step * step, about: PhantomData }
+        };
+        let dense = with_stride(size as u32);
+        let padded =
+            (dense.stride..=dense.stride.next_multiple_of(alignment)).step_by(ROW as usize);
+        let longest =
+            padded.map(with_stride).min_by_key(|layout| std::cmp::Reverse(layout.window_len));
+        Ok(longest.filter(|_| dense.window_len == 0).unwrap_or(dense))
+    }
+}
+
+impl<T> BatchLayout<T> {
+    /// Bytes from one element to the next: the size of `T`, unless it had to be padded.
+    pub fn stride(&self) -> u32 {
+        self.stride
+    }
+
+    /// How many elements a uniform window holds.
+    pub fn window_len(&self) -> u32 {
+        self.window_len
+    }
+
+    /// The shape of a window, for [`Arena::bind_group_layout_for`](crate::Arena::bind_group_layout_for)
+    /// or a layout of your own.
+    pub fn shape(&self, access: Access) -> Shape {
+        match access {
+            Access::Uniform => Shape::uniform(u64::from(self.stride * self.window_len)),
+            Access::Storage => {
+                Shape { size: self.stride.into(), storage_element: Some(self.stride) }
+            }
+        }
+    }
+}
+
+/// Names a dense array of `T` in an [`Arena`](crate::Arena). Its capacity is fixed, and its length
+/// varies within it.
+///
+/// Like a [`Handle`](crate::Handle), it is plain data.
+pub struct Batch<T> {
+    pub(crate) key: Key,
+    pub(crate) layout: BatchLayout<T>,
+    pub(crate) capacity: u32,
+}
+
+impl_plain_data!(Batch { key, layout, capacity });
+
+impl<T> Batch<T> {
+    /// The most elements that it can hold.
+    pub fn capacity(&self) -> usize {
+        self.capacity as usize
+    }
+}
+
+impl<T> Entry for Batch<T> {
+    const IS_ARRAY: bool = true;
+
+    fn key(&self) -> Key {
+        self.key
+    }
+}
+
+/// The part of a batch that one bind and one instanced draw cover.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Window {
+    pub(crate) key: Key,
+    pub(crate) first: u32,
+    pub(crate) len: u32,
+    pub(crate) offset: u32,
+    pub(crate) shape: Shape,
+}
+
+impl Window {
+    /// The instances to draw. They start at zero, as the shader's array does.
+    pub fn instances(&self) -> Range<u32> {
+        0..self.len
+    }
+
+    /// The elements of the batch that those instances show.
+    pub fn elements(&self) -> Range<usize> {
+        self.first as usize..(self.first + self.len) as usize
+    }
+}
+
+impl Bindable for Window {
+    #[inline]
+    fn view(&self) -> View {
+        let Self { key, first, len, offset, shape } = *self;
+        View { key, slots: first..first + len, offset, shape }
+    }
+}

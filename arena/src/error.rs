@@ -1,0 +1,196 @@
+//! Everything that can go wrong.
+
+use std::fmt::Display;
+
+/// The result of an arena call.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why an arena refused a call. A refused call changes nothing.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The value was removed.
+    #[error(
+        "stale handle: the value at offset {offset} was removed; \
+         drop the handle along with its value, or ask `contains` first"
+    )]
+    #[non_exhaustive]
+    Stale {
+        /// Where the value was.
+        offset: u32,
+    },
+
+    /// The value was pushed in an earlier frame, or before a `clear`.
+    #[error(
+        "expired handle: the value pushed at offset {offset} ended at `begin_frame` or `clear`; \
+         `push` it again each frame, or `insert` it to keep it"
+    )]
+    #[non_exhaustive]
+    Expired {
+        /// Where the value was.
+        offset: u32,
+    },
+
+    /// The handle belongs to another arena.
+    #[error(
+        "foreign handle: it was made by arena {made_by} and given to arena {given_to}; \
+         use it with the arena that made it"
+    )]
+    #[non_exhaustive]
+    Foreign {
+        /// The number of the arena that made it. Arenas are numbered as they are created.
+        made_by: u32,
+        /// The number of the arena that refused it.
+        given_to: u32,
+    },
+
+    /// `remove` was given a pushed value.
+    #[error(
+        "the value at offset {offset} was pushed, and goes by itself at the next `begin_frame`; \
+         `insert` a value that you want to `remove`"
+    )]
+    #[non_exhaustive]
+    RemovedPush {
+        /// Where the value is.
+        offset: u32,
+    },
+
+    /// A value does not fit one binding.
+    #[error(
+        "{what} takes {size} bytes, but a binding holds at most {limit}; \
+         split it, raise the limit, or keep the elements in a batch"
+    )]
+    #[non_exhaustive]
+    TooLarge {
+        /// The type, or what else was to be bound.
+        what: &'static str,
+        /// Its size in bytes.
+        size: u64,
+        /// The most that a binding holds, in bytes.
+        limit: u64,
+    },
+
+    /// The arena has no room and may not grow.
+    #[error(
+        "no room for {requested} more bytes under the arena's ceiling of {ceiling}; {}",
+        if *.never_began_frame {
+            "`begin_frame` was never called, and only that frees pushed and removed values: \
+             call it once a frame, or raise the ceiling"
+        } else {
+            "remove values (their room returns at `begin_frame`), raise the ceiling, \
+             or keep small values in a batch"
+        }
+    )]
+    #[non_exhaustive]
+    Full {
+        /// The bytes asked for, in one stretch.
+        requested: u64,
+        /// The most that the buffer may hold, in bytes.
+        ceiling: u64,
+        /// Whether `begin_frame` has never been called.
+        never_began_frame: bool,
+    },
+
+    /// An index or a length goes past the end of a batch, a chunk or a short value.
+    #[error("{what} {requested} is outside {start}..{end}; {cure}")]
+    #[non_exhaustive]
+    OutOfRange {
+        /// What the number counts.
+        what: &'static str,
+        /// The number given.
+        requested: u64,
+        /// The lowest number allowed.
+        start: u64,
+        /// One past the highest number allowed.
+        end: u64,
+        /// What to do about it.
+        cure: &'static str,
+    },
+
+    /// A builder option, or an argument that sets something up, cannot be used.
+    #[error("bad {option}: {problem}")]
+    #[non_exhaustive]
+    BadOption {
+        /// The name of the option.
+        option: &'static str,
+        /// What is wrong with it, and the cure.
+        problem: Box<str>,
+    },
+
+    /// `flush_into` was called after a value was bound with changes that no flush had sent.
+    #[error(
+        "the value at offset {offset} was bound before it was flushed, so `flush_into` would \
+         upload it after its draw; call `flush_into` before the pass, or use only `flush`, \
+         after the pass and before `submit`"
+    )]
+    #[non_exhaustive]
+    FlushIntoAfterBind {
+        /// Where the value is.
+        offset: u32,
+    },
+
+    /// `flush` was called in a frame in which `flush_into` had recorded an upload.
+    #[error(
+        "`flush` would send {pending_bytes} bytes ahead of this frame's `flush_into`, whose older \
+         copy could undo them; use `flush_into` again, or submit and call `begin_frame` first"
+    )]
+    #[non_exhaustive]
+    FlushAfterFlushInto {
+        /// The bytes that are waiting.
+        pending_bytes: u64,
+    },
+
+    /// The device lacks something that the call needs.
+    #[error("this device has `{limit}` {available}, but the arena needs {needed}; {cure}")]
+    #[non_exhaustive]
+    DeviceLimit {
+        /// The field of [`wgpu::Limits`].
+        limit: &'static str,
+        /// What the device has.
+        available: u64,
+        /// What it would need.
+        needed: u64,
+        /// What to do about it.
+        cure: &'static str,
+    },
+
+    /// The device could not provide memory: it has run out, or it is lost.
+    #[error(
+        "the device could not provide {bytes} bytes ({reason}); \
+         free GPU memory, or, if the device is lost, call `rebuild` with a new one"
+    )]
+    #[non_exhaustive]
+    Device {
+        /// The bytes asked for.
+        bytes: u64,
+        /// What wgpu said.
+        reason: Box<str>,
+    },
+}
+
+impl Error {
+    #[cold]
+    pub(crate) fn device(bytes: u64, reason: impl Display) -> Self {
+        Self::Device { bytes, reason: reason.to_string().into() }
+    }
+
+    #[cold]
+    pub(crate) fn bad_option(option: &'static str, problem: impl Into<Box<str>>) -> Self {
+        Self::BadOption { option, problem: problem.into() }
+    }
+
+    /// Refuses a `requested` that is outside `allowed`.
+    #[inline]
+    pub(crate) fn check_range(
+        what: &'static str,
+        requested: usize,
+        allowed: std::ops::Range<usize>,
+        cure: &'static str,
+    ) -> Result<()> {
+        if allowed.contains(&requested) {
+            return Ok(());
+        }
+        let (start, end) = (allowed.start as u64, allowed.end as u64);
+        Err(Self::OutOfRange { what, requested: requested as u64, start, end, cure })
+    }
+}

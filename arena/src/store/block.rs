@@ -1,0 +1,105 @@
+//! The packed bytes of one block, and which of its slots have changed.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::Span;
+use super::bits::Bits;
+
+/// Where a block's slots lie in the GPU buffer.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Geometry {
+    pub offset: u32,
+    /// Bytes from one slot to the next.
+    pub stride: u32,
+    /// Bytes of a slot that hold its value. The rest of the stride is zero, and is not stored.
+    pub size: u32,
+    pub slots: u32,
+}
+
+impl Geometry {
+    #[inline]
+    pub fn offset_of(&self, slot: u32) -> u32 {
+        self.offset + slot * self.stride
+    }
+
+    /// The whole strides of `slots`.
+    #[inline]
+    pub fn strides(&self, slots: Range<u32>) -> Span {
+        self.offset_of(slots.start)..self.offset_of(slots.end)
+    }
+
+    /// From the first byte of `slots`, which must not be empty, to the last that is not padding.
+    #[inline]
+    pub fn values(&self, slots: Range<u32>) -> Span {
+        self.offset_of(slots.start)..self.offset_of(slots.end - 1) + self.size
+    }
+
+    /// The slots that `span` touches.
+    pub fn slots_in(&self, span: &Span) -> Range<u32> {
+        let end = (span.end - self.offset).div_ceil(self.stride);
+        ((span.start - self.offset) / self.stride).min(self.slots)..end.min(self.slots)
+    }
+}
+
+/// Aligned storage, so that a 128-byte value touches two cache lines and not three.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C, align(64))]
+struct CacheLine([u8; 64]);
+
+/// A block's values, back to back.
+#[derive(Debug, Default)]
+pub(crate) struct Block {
+    pub geometry: Geometry,
+    /// How many of an array's slots are in use.
+    pub len: u32,
+    lines: Box<[CacheLine]>,
+    pub dirty: Bits,
+    /// Slots, below 64, of which a part is waiting in the shadow's list of patches.
+    pub(super) patched: u64,
+    /// Whether it is in the shadow's list of changed blocks.
+    pub(super) listed: bool,
+    /// Whether its padding on the GPU may still hold the bytes of an earlier block.
+    pub(super) recycled: bool,
+}
+
+impl Block {
+    pub(super) fn new(geometry: Geometry) -> Self {
+        let bytes = geometry.size as usize * geometry.slots as usize;
+        Self {
+            geometry,
+            lines: vec![CacheLine::zeroed(); bytes.div_ceil(size_of::<CacheLine>())].into(),
+            dirty: Bits::new(geometry.slots),
+            ..Self::default()
+        }
+    }
+
+    #[inline]
+    pub fn bytes(&self, slots: Range<u32>) -> &[u8] {
+        &bytemuck::cast_slice(&self.lines)[self.byte_range(slots)]
+    }
+
+    #[inline]
+    pub(super) fn bytes_mut(&mut self, slots: Range<u32>) -> &mut [u8] {
+        let range = self.byte_range(slots);
+        &mut bytemuck::cast_slice_mut(&mut self.lines)[range]
+    }
+
+    /// Whether the GPU has yet to see some byte of `slots`.
+    #[inline]
+    pub fn is_dirty(&self, slots: Range<u32>) -> bool {
+        let patched = self.patched.checked_shr(slots.start).is_some_and(|bits| bits & 1 == 1);
+        patched || self.dirty.any_in(slots)
+    }
+
+    pub fn shadow_bytes(&self) -> usize {
+        size_of_val(&*self.lines)
+    }
+
+    #[inline]
+    fn byte_range(&self, slots: Range<u32>) -> Range<usize> {
+        let size = self.geometry.size as usize;
+        slots.start as usize * size..slots.end as usize * size
+    }
+}

@@ -1,0 +1,251 @@
+//! The CPU copy of the buffer, without its padding, and the set of changes since the last flush.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::{Block, Geometry, ROW, Span, merge};
+
+/// A value this small is sent whole even if only a part changed: it is one scatter record anyway.
+const PATCH_ABOVE: u32 = 256;
+
+/// A stretch of the buffer that a block owns. A block has one, until it gives up free slots.
+#[derive(Clone, Copy, Debug)]
+struct Piece {
+    block: u32,
+    end: u32,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Shadow {
+    blocks: Vec<Block>,
+    /// By offset.
+    pieces: BTreeMap<u32, Piece>,
+    changed: Vec<u32>,
+    /// Changed parts of large values.
+    patches: Vec<Span>,
+    /// No block has ever lain past this offset.
+    touched_end: u32,
+    /// Nothing has ever been flushed past this offset.
+    flushed_end: u32,
+}
+
+/// Blocks come and go.
+impl Shadow {
+    pub(super) fn add_block(&mut self, id: u32, geometry: Geometry, span: Span) {
+        if id as usize == self.blocks.len() {
+            self.blocks.push(Block::default());
+        }
+        self.replace(id, Block::new(geometry)).recycled = span.start < self.touched_end;
+        self.touched_end = self.touched_end.max(span.end);
+        self.pieces.insert(span.start, Piece { block: id, end: span.end });
+    }
+
+    /// Takes `span`, which lies in one piece, away from its block.
+    pub(super) fn cut(&mut self, span: Span) {
+        let (whole, block) = self.pieces_in(span.clone()).next().expect("the span is owned");
+        self.pieces.remove(&whole.start);
+        for rest in [whole.start..span.start, span.end..whole.end] {
+            if !rest.is_empty() {
+                self.pieces.insert(rest.start, Piece { block, end: rest.end });
+            }
+        }
+        self.forget(block, self.block(block).geometry.slots_in(&span));
+    }
+
+    /// Frees the memory of a block that has no piece left.
+    pub(super) fn drop_block(&mut self, id: u32) {
+        self.replace(id, Block::default());
+    }
+
+    /// Drops the changes to slots whose values are gone.
+    #[inline]
+    pub(super) fn forget(&mut self, id: u32, slots: Range<u32>) {
+        if !self.is_clean() {
+            self.blocks[id as usize].dirty.remove_all(slots);
+        }
+    }
+
+    /// Follows the buffer down to `capacity` bytes.
+    pub fn truncate(&mut self, capacity: u32) {
+        self.touched_end = self.touched_end.min(capacity);
+        self.flushed_end = self.flushed_end.min(capacity);
+        self.patches.retain_mut(|patch| {
+            patch.end = patch.end.min(capacity);
+            patch.start < patch.end
+        });
+    }
+
+    fn replace(&mut self, id: u32, mut new: Block) -> &mut Block {
+        let block = &mut self.blocks[id as usize];
+        new.listed = block.listed;
+        *block = new;
+        block
+    }
+}
+
+/// Values are written.
+impl Shadow {
+    #[inline]
+    pub fn write(&mut self, id: u32, slot: u32) -> &mut [u8] {
+        let block = self.change(id);
+        block.dirty.insert(slot);
+        block.bytes_mut(slot..slot + 1)
+    }
+
+    pub fn write_all(&mut self, id: u32, slots: Range<u32>) -> &mut [u8] {
+        let block = self.change(id);
+        block.dirty.insert_all(slots.clone());
+        block.bytes_mut(slots)
+    }
+
+    /// Like [`write`](Self::write), for the bytes `part` of the value.
+    #[inline]
+    pub fn write_part(&mut self, id: u32, slot: u32, part: Range<u32>) -> &mut [u8] {
+        let small_part = |size: u32| size > PATCH_ABOVE && part.end - part.start < size / 2;
+        let value = if small_part(self.block(id).geometry.size) && slot < u64::BITS {
+            self.patch(id, slot, &part)
+        } else {
+            self.write(id, slot)
+        };
+        &mut value[part.start as usize..part.end as usize]
+    }
+
+    pub fn set_len(&mut self, id: u32, len: u32) {
+        self.blocks[id as usize].len = len;
+    }
+
+    /// Assumes that the GPU has seen nothing.
+    pub fn mark_all(&mut self) {
+        for (span, id) in self.pieces_in(0..u32::MAX).collect::<Vec<_>>() {
+            let block = self.change(id);
+            block.dirty.insert_all(block.geometry.slots_in(&span));
+            block.recycled = true;
+        }
+    }
+
+    #[inline]
+    fn change(&mut self, id: u32) -> &mut Block {
+        let block = &mut self.blocks[id as usize];
+        if !block.listed {
+            block.listed = true;
+            self.changed.push(id);
+        }
+        block
+    }
+
+    fn patch(&mut self, id: u32, slot: u32, part: &Range<u32>) -> &mut [u8] {
+        let block = self.block(id);
+        if !block.dirty.any_in(slot..slot + 1) {
+            let base = block.geometry.offset_of(slot);
+            if self.patches.len() == self.patches.capacity() {
+                // Keeps the list bounded when the same parts are written over and over.
+                merge(&mut self.patches, 0);
+                self.patches.reserve(self.patches.len());
+            }
+            self.patches.push(base + part.start / ROW * ROW..base + part.end.next_multiple_of(ROW));
+            self.change(id).patched |= 1 << slot;
+        }
+        self.blocks[id as usize].bytes_mut(slot..slot + 1)
+    }
+}
+
+/// A flush reads the changes.
+impl Shadow {
+    #[inline]
+    pub fn is_clean(&self) -> bool {
+        self.changed.is_empty()
+    }
+
+    #[inline]
+    pub fn changed_blocks(&self) -> impl Iterator<Item = &Block> {
+        self.changed.iter().map(|&id| self.block(id))
+    }
+
+    pub fn merge_patches(&mut self) {
+        merge(&mut self.patches, 0);
+    }
+
+    pub fn patches(&self) -> &[Span] {
+        &self.patches
+    }
+
+    /// Adds to `spans` the parts of changed blocks whose padding is yet to be zeroed on the GPU.
+    pub fn unclean_padding(&self, spans: &mut Vec<Span>) {
+        for &id in &self.changed {
+            let Block { geometry, recycled: true, .. } = self.block(id) else { continue };
+            let all = geometry.strides(0..geometry.slots);
+            let dense = geometry.stride == geometry.size;
+            for (piece, _) in self.pieces_in(all.clone()).filter(|&(_, owner)| owner == id) {
+                let padding = if dense { all.end..piece.end } else { piece };
+                if !padding.is_empty() {
+                    spans.push(padding);
+                }
+            }
+        }
+    }
+
+    /// Empties the set of changes, which were `sent`, or which all belonged to dead values.
+    pub fn mark_clean(&mut self, sent: bool) {
+        for id in self.changed.drain(..) {
+            let block = &mut self.blocks[id as usize];
+            block.dirty.clear();
+            block.patched = 0;
+            block.listed = false;
+            block.recycled &= !sent;
+        }
+        self.patches.clear();
+        if sent {
+            self.flushed_end = self.touched_end;
+        }
+    }
+
+    /// What a new buffer must be given to stand in for the current one.
+    pub fn flushed_end(&self) -> u32 {
+        self.flushed_end
+    }
+
+    /// Calls `visit` with the offset and bytes of what is stored within `span`, in order.
+    /// Everything between is zero.
+    #[inline]
+    pub fn read(&self, span: Span, mut visit: impl FnMut(u32, &[u8])) {
+        for (piece, id) in self.pieces_in(span.clone()) {
+            let block = self.block(id);
+            let geometry = &block.geometry;
+            let wanted = span.start.max(piece.start)..span.end.min(piece.end);
+            let slots = geometry.slots_in(&wanted);
+            let bytes = block.bytes(slots.clone());
+            let dense = geometry.stride == geometry.size;
+            let step = if dense { bytes.len().max(1) } else { geometry.size as usize };
+            let mut offset = geometry.offset_of(slots.start);
+            for stored in bytes.chunks_exact(step) {
+                let start = offset.max(wanted.start);
+                let end = (offset + step as u32).min(wanted.end);
+                if start < end {
+                    visit(start, &stored[(start - offset) as usize..(end - offset) as usize]);
+                }
+                offset += geometry.stride;
+            }
+        }
+    }
+}
+
+impl Shadow {
+    #[inline]
+    pub fn block(&self, id: u32) -> &Block {
+        &self.blocks[id as usize]
+    }
+
+    /// The whole pieces that overlap `span`, in order, each with its block.
+    pub fn pieces_in(&self, span: Span) -> impl Iterator<Item = (Span, u32)> {
+        let before = self.pieces.range(..=span.start).next_back();
+        let first = before.filter(|(_, piece)| piece.end > span.start);
+        // Most spans lie within one piece, and need no second search.
+        let more = first.is_none_or(|(_, piece)| piece.end < span.end);
+        let rest = more.then(|| self.pieces.range(span.start + 1..span.end)).into_iter().flatten();
+        first.into_iter().chain(rest).map(|(&start, piece)| (start..piece.end, piece.block))
+    }
+
+    pub fn shadow_bytes(&self) -> usize {
+        self.blocks.iter().map(Block::shadow_bytes).sum()
+    }
+}

@@ -1,0 +1,59 @@
+//! The device, and creating buffers on it without reaching the panic of its error handler.
+
+use std::pin::pin;
+use std::task::{Context, Poll, Waker};
+
+use wgpu::{Backend, Buffer, BufferDescriptor, BufferUsages, Device, ErrorFilter, Queue};
+
+use crate::{Error, Result};
+
+/// The device an arena lives on.
+#[derive(Clone, Debug)]
+pub(crate) struct Gpu {
+    pub device: Device,
+    pub queue: Queue,
+    pub limits: wgpu::Limits,
+    pub info: wgpu::AdapterInfo,
+    pub label: String,
+}
+
+impl Gpu {
+    pub fn new(device: &Device, queue: &Queue, label: String) -> Self {
+        let (limits, info) = (device.limits(), device.adapter_info());
+        Self { device: device.clone(), queue: queue.clone(), limits, info, label }
+    }
+
+    pub fn is_webgpu(&self) -> bool {
+        self.info.backend == Backend::BrowserWebGpu
+    }
+
+    pub fn has_storage(&self) -> bool {
+        self.limits.max_storage_buffers_per_shader_stage > 0
+    }
+
+    /// The label of one of the arena's own objects.
+    pub fn label_of(&self, part: &str) -> String {
+        format!("{} ({part})", self.label)
+    }
+
+    /// A buffer that can be mapped for writing starts out mapped.
+    pub fn create_buffer(&self, label: &str, size: u64, usage: BufferUsages) -> Result<Buffer> {
+        let mapped_at_creation = usage.contains(BufferUsages::MAP_WRITE);
+        let descriptor = BufferDescriptor { label: Some(label), size, usage, mapped_at_creation };
+        if self.is_webgpu() {
+            // A browser answers a scope too late to act on, and the scope would swallow the error.
+            return Ok(self.device.create_buffer(&descriptor));
+        }
+        let scopes = [ErrorFilter::Validation, ErrorFilter::OutOfMemory]
+            .map(|filter| self.device.push_error_scope(filter));
+        let buffer = self.device.create_buffer(&descriptor);
+        let mut result = Ok(buffer);
+        for scope in scopes.into_iter().rev() {
+            let answer = pin!(scope.pop()).poll(&mut Context::from_waker(Waker::noop()));
+            if let Poll::Ready(Some(error)) = answer {
+                result = Err(Error::device(size, error));
+            }
+        }
+        result
+    }
+}

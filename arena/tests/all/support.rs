@@ -1,0 +1,101 @@
+//! Devices to test on, and reading their buffers back.
+
+use uniform_arena::{Arena, ArenaBuilder};
+use wgpu::{Backends, BufferUsages, Limits};
+
+/// A real driver. A missing one fails the test; `scripts/test` installs Mesa's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Driver {
+    Vulkan,
+    Gl,
+    /// GL held to WebGL2's limits: no storage buffers, no compute, 16 KiB bindings.
+    WebGl2,
+}
+
+impl Driver {
+    pub const ALL: [Self; 3] = [Self::Vulkan, Self::Gl, Self::WebGl2];
+
+    pub fn limits(self) -> Limits {
+        match self {
+            Self::Vulkan => Limits::default(),
+            Self::Gl => Limits::downlevel_defaults(),
+            Self::WebGl2 => Limits::downlevel_webgl2_defaults(),
+        }
+    }
+
+    pub fn open(self) -> Gpu {
+        self.open_with(self.limits())
+    }
+
+    pub fn open_with(self, required_limits: Limits) -> Gpu {
+        let backends = if self == Self::Vulkan { Backends::VULKAN } else { Backends::GL };
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
+            backends,
+            ..wgpu::InstanceDescriptor::new_without_display_handle()
+        });
+        let power_preference = wgpu::PowerPreference::HighPerformance;
+        let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
+        let adapter =
+            pollster::block_on(instance.request_adapter(&options)).unwrap_or_else(|error| {
+                panic!("no {self:?} driver, which scripts/test installs: {error}")
+            });
+        let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
+        Gpu { device, queue }
+    }
+}
+
+pub struct Gpu {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+}
+
+impl Gpu {
+    /// Validates and copies like a real device, but runs no shader.
+    pub fn noop() -> Self {
+        Self::noop_with(Limits::default())
+    }
+
+    pub fn noop_with(required_limits: Limits) -> Self {
+        let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
+        let (device, queue) = wgpu::Device::noop(&descriptor);
+        Self { device, queue }
+    }
+
+    /// An arena whose buffer can be [read](Self::read).
+    pub fn arena(&self) -> Arena {
+        self.build(Arena::builder())
+    }
+
+    pub fn build(&self, builder: ArenaBuilder) -> Arena {
+        builder.usage(BufferUsages::COPY_SRC).build(&self.device, &self.queue).unwrap()
+    }
+
+    pub fn encoder(&self) -> wgpu::CommandEncoder {
+        self.device.create_command_encoder(&Default::default())
+    }
+
+    pub fn submit(&self, encoder: wgpu::CommandEncoder) {
+        self.queue.submit([encoder.finish()]);
+    }
+
+    pub fn wait(&self) {
+        self.device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+    }
+
+    /// All of a `COPY_SRC` buffer, once the work submitted so far is done.
+    pub fn read(&self, buffer: &wgpu::Buffer) -> Vec<u8> {
+        let copy = self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some("read-back"),
+            size: buffer.size(),
+            usage: BufferUsages::MAP_READ | BufferUsages::COPY_DST,
+            mapped_at_creation: false,
+        });
+        let mut encoder = self.encoder();
+        encoder.copy_buffer_to_buffer(buffer, 0, &copy, 0, None);
+        encoder.map_buffer_on_submit(&copy, wgpu::MapMode::Read, .., Result::unwrap);
+        self.submit(encoder);
+        self.wait();
+        copy.get_mapped_range(..).unwrap().to_vec()
+    }
+}
