@@ -18,5 +18,16 @@ pub use binding::{Bindable, Cached, Pass, Shape};
 pub use error::{Error, Result};
 pub use handle::{Entry, Handle};
 pub use plan::Route;
-pub use uniform::Uniform;
+#[doc(hidden)]
+pub use uniform::__derive;
+pub use uniform::{Element, Raw, Uniform};
+#[doc = include_str!("uniform/derive.md")]
+pub use uniform_arena_derive::Uniform;
 pub use upload::FlushReport;
+
+/// Descriptions of laid-out types: sizes, offsets, strides and memory maps.
+pub mod layout {
+    pub use uniform_arena_layout::{
+        Extent, Field, Kind, Layout, Leaf, Member, MemoryMap, Rules, Scalar,
+    };
+}

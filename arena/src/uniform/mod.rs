@@ -1,8 +1,70 @@
 //! The `Uniform` trait: Rust values in, std140 bytes out.
 
-use uniform_arena_layout::{Extent, Layout};
+/// Implements [`Uniform`] or [`PackAs`](form::PackAs) for a type by converting it to another.
+macro_rules! pack_through {
+    (impl[$($generics:tt)*] $trait:path, $ty:ty => $proxy:ty, $convert:expr) => {
+        #[diagnostic::do_not_recommend]
+        impl<$($generics)*> $trait for $ty {
+            const EXTENT: $crate::layout::Extent = <$proxy as $crate::Uniform>::EXTENT;
 
-/// A value that can be packed for a uniform buffer.
+            #[inline]
+            fn pack(&self, out: &mut [u8]) {
+                let convert: fn(&Self) -> $proxy = $convert;
+                <$proxy as $crate::Uniform>::pack(&convert(self), out);
+            }
+
+            fn layout() -> $crate::layout::Layout {
+                <$proxy as $crate::Uniform>::layout()
+            }
+        }
+    };
+}
+
+mod array;
+#[doc(hidden)]
+mod form;
+#[cfg(feature = "glam")]
+mod glam;
+mod matrix;
+#[cfg(feature = "mint")]
+mod mint;
+mod raw;
+mod refused;
+#[doc(hidden)]
+mod scalar;
+#[doc(hidden)]
+mod structure;
+mod vector;
+
+pub use array::Element;
+pub use raw::Raw;
+
+use crate::layout::{Extent, Layout};
+
+/// A value that can be packed for a uniform buffer, as std140.
+///
+/// [Derive](macro@crate::Uniform) it for your structs and enums. The derive's page lists the types
+/// that have it already.
+///
+/// ```
+/// use {glam::Vec3, uniform_arena::Uniform};
+///
+/// #[derive(Uniform)]
+/// struct Lamp { id: u32, color: Vec3 }
+///
+/// let mut bytes = [0xff; Lamp::SIZE];
+/// Lamp { id: 7, color: Vec3::ZERO }.pack(&mut bytes);
+/// assert_eq!(bytes[..8], [7, 0, 0, 0, 0, 0, 0, 0]);
+/// assert_eq!(Lamp::layout().members()[1].offset, 16);
+/// println!("{}", Lamp::layout().memory_map());
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be packed for a shader",
+    label = "not a `Uniform`",
+    note = "for a type of your own, add `#[derive(Uniform)]`, or wrap a hand-padded `Pod` in `Raw`",
+    note = "for a type from nalgebra, cgmath or another glam version, use `#[uniform(mint)]`",
+    note = "to leave a field out, use `#[uniform(skip)]`"
+)]
 pub trait Uniform {
     /// Its size and alignment under std140.
     const EXTENT: Extent;
@@ -19,4 +81,13 @@ pub trait Uniform {
 
     /// Where each of its members lies.
     fn layout() -> Layout;
+}
+
+/// What the derive's output calls. None of it is public API.
+#[doc(hidden)]
+pub mod __derive {
+    pub use super::form::*;
+    pub use super::scalar::Component;
+    pub use super::structure::*;
+    pub use crate::layout::{Extent, Layout, Scalar};
 }

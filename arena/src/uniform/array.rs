@@ -1,0 +1,58 @@
+//! Arrays at std140's stride.
+
+use super::Uniform;
+use super::form::{AsItself, Each, Inherited, PackAs};
+use crate::layout::{Extent, Layout, Rules};
+
+/// A [`Uniform`] whose arrays have only one meaning: anything but a scalar.
+///
+/// The derive implements it for structs. Add it beside a `Uniform` that you implement by hand.
+#[diagnostic::on_unimplemented(
+    message = "an array of `{Self}` needs an attribute that says how shaders see it",
+    label = "a vector, a matrix or an array?",
+    note = "`#[uniform(vector)]` makes `[f32; 3]` a `vec3`, in 12 bytes",
+    note = "`#[uniform(matrix)]` makes `[[f32; 4]; 4]` or `[f32; 16]` a `mat4x4`, in 64 bytes",
+    note = "`#[uniform(array)]` keeps it an array, at 16 bytes for each scalar",
+    note = "`#[uniform(packed)]` puts four scalars in each `vec4` of an array",
+    note = "if `{Self}` is a struct of your own, add `#[derive(Uniform)]` to it"
+)]
+pub trait Element: Uniform {}
+
+pub(super) const fn array_extent(element: Extent, len: usize) -> Extent {
+    assert!(len > 0, "shaders have no empty arrays; give this one an element");
+    Rules::Std140.array(element, len as u64)
+}
+
+#[diagnostic::do_not_recommend]
+impl<Form: Inherited, T: PackAs<Form::ByElement>, const N: usize> PackAs<Form> for [T; N] {
+    const EXTENT: Extent = array_extent(T::EXTENT, N);
+
+    #[inline]
+    fn pack(&self, out: &mut [u8]) {
+        let size = <Self as PackAs<Form>>::EXTENT.size as usize;
+        for (element, slot) in self.iter().zip(out[..size].chunks_exact_mut(size / N)) {
+            let (used, padding) = slot.split_at_mut(T::EXTENT.size as usize);
+            element.pack(used);
+            padding.fill(0);
+        }
+    }
+
+    fn layout() -> Layout {
+        Layout::array(Rules::Std140, T::layout(), N as u64)
+    }
+}
+
+impl<T: Element, const N: usize> Uniform for [T; N] {
+    const EXTENT: Extent = <Self as PackAs<Each<AsItself>>>::EXTENT;
+
+    #[inline]
+    fn pack(&self, out: &mut [u8]) {
+        <Self as PackAs<Each<AsItself>>>::pack(self, out);
+    }
+
+    fn layout() -> Layout {
+        <Self as PackAs<Each<AsItself>>>::layout()
+    }
+}
+
+impl<T: Element, const N: usize> Element for [T; N] {}

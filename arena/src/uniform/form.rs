@@ -1,0 +1,74 @@
+//! The ways in which an attribute can have a field packed.
+
+use std::marker::PhantomData;
+
+use super::Uniform;
+use crate::layout::{Extent, Layout};
+
+/// [`Uniform`], for a field with the attribute that `Form` stands for.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not fit this field's `#[uniform(…)]` attribute",
+    label = "cannot be packed in that way",
+    note = "`vector` takes `[S; 2]` to `[S; 4]`, and `array` and `packed` take any `[S; N]`, \
+            where `S` is `f32`, `i32`, `u32` or `bool`",
+    note = "`matrix` takes `[f32; 9]`, `[f32; 16]` and `[[f32; ROWS]; COLUMNS]` with 3 or 4 rows; \
+            for two rows, use `columns`",
+    note = "`mint` takes a type with `IntoMint`, and needs the `mint` feature of `uniform-arena`"
+)]
+pub trait PackAs<Form> {
+    const EXTENT: Extent;
+
+    fn pack(&self, out: &mut [u8]);
+
+    fn layout() -> Layout;
+}
+
+/// No attribute.
+pub enum AsItself {}
+/// `#[uniform(vector)]`.
+pub enum AsVector {}
+/// `#[uniform(matrix)]`.
+pub enum AsMatrix {}
+/// `#[uniform(array)]`.
+pub enum AsArray {}
+/// `#[uniform(packed)]`.
+pub enum AsPacked {}
+/// `#[uniform(columns)]`.
+pub enum AsColumns {}
+/// `#[uniform(mint)]`.
+pub enum AsMint {}
+/// `#[uniform(skip)]`, which packs nothing.
+pub enum Skipped {}
+/// An array whose elements are packed as `Form`.
+pub struct Each<Form>(PhantomData<Form>);
+
+/// A form that an array hands on to its elements, unless it fits the array itself.
+pub trait Inherited {
+    type ByElement;
+}
+
+macro_rules! inherited {
+    ($($form:ty),+) => {$(
+        impl Inherited for $form {
+            type ByElement = Self;
+        }
+    )+};
+}
+inherited!(AsVector, AsMatrix, AsArray, AsPacked, AsColumns);
+
+impl<Form> Inherited for Each<Form> {
+    type ByElement = Form;
+}
+
+impl<T: Uniform> PackAs<AsItself> for T {
+    const EXTENT: Extent = <T as Uniform>::EXTENT;
+
+    #[inline]
+    fn pack(&self, out: &mut [u8]) {
+        Uniform::pack(self, out);
+    }
+
+    fn layout() -> Layout {
+        <T as Uniform>::layout()
+    }
+}

@@ -1,0 +1,150 @@
+//! The derive's offsets and bytes, against figures from WebGL2 and the std140 rules.
+
+use glam::{Affine2, Affine3A, BVec2, Mat2, Mat3, Mat3A, Mat4, Vec2, Vec3, Vec3A};
+use uniform_arena::Uniform;
+
+fn offsets<T: Uniform>() -> Vec<u64> {
+    T::layout().leaves().map(|leaf| leaf.offset).collect()
+}
+
+/// Packs into dirty memory, and checks that nothing past the value is touched.
+pub fn packed<T: Uniform, Word: bytemuck::Pod>(value: &T) -> Vec<Word> {
+    let mut bytes = vec![0xcd; T::SIZE + 16];
+    value.pack(&mut bytes);
+    assert_eq!(bytes.split_off(T::SIZE), [0xcd; 16]);
+    assert_eq!(T::layout().extent(), T::EXTENT);
+    bytes.chunks(size_of::<Word>()).map(bytemuck::pod_read_unaligned).collect()
+}
+
+/// The numbers of a packed value, row by row.
+pub fn rows<T: Uniform>(value: &T) -> Vec<[i8; 4]> {
+    packed(value).into_iter().map(|row: [f32; 4]| row.map(|number| number as i8)).collect()
+}
+
+#[test]
+fn offsets_are_those_that_webgl2_reports() {
+    #[derive(Uniform)]
+    struct Light(Vec3, f32);
+    #[derive(Uniform)]
+    struct Frame(Mat3, #[uniform(array)] [f32; 3], Light, Vec2);
+    #[derive(Uniform)]
+    struct SharedRow(Vec3, f32, Mat4);
+    #[derive(Uniform)]
+    struct TwoRows(Mat4, Vec3, Vec3);
+
+    assert_eq!((offsets::<Frame>(), Frame::SIZE), (vec![0, 48, 96, 108, 112], 128));
+    assert_eq!((offsets::<SharedRow>(), SharedRow::SIZE), (vec![0, 12, 16], 80));
+    assert_eq!((offsets::<TwoRows>(), TwoRows::SIZE), (vec![0, 64, 80], 96));
+}
+
+#[test]
+fn every_kind_of_padding_is_zero() {
+    #[derive(Uniform)]
+    struct Small(f32);
+    #[derive(Uniform)]
+    struct Gaps(f32, Vec2, Small, Vec3A, [Vec2; 2], f32);
+
+    let with_hidden_lane = Vec3A::from_vec4(glam::vec4(5., 6., 7., 99.));
+    let pairs = [Vec2::splat(8.), Vec2::splat(9.)];
+    assert_eq!(
+        rows(&Gaps(1., Vec2::new(2., 3.), Small(4.), with_hidden_lane, pairs, 10.)),
+        [[1, 0, 2, 3], [4, 0, 0, 0], [5, 6, 7, 0], [8, 8, 0, 0], [9, 9, 0, 0], [10, 0, 0, 0]]
+    );
+}
+
+#[test]
+fn matrices_go_column_by_column() {
+    #[derive(Uniform)]
+    struct Plain(#[uniform(matrix)] [f32; 9]);
+    #[derive(Uniform)]
+    struct TwoRows(#[uniform(columns)] Affine2, #[uniform(packed)] Mat2);
+
+    let numbers: [f32; 12] = std::array::from_fn(|index| index as f32 + 1.);
+    let columns = [[1, 2, 3, 0], [4, 5, 6, 0], [7, 8, 9, 0], [10, 11, 12, 0]];
+    assert_eq!(rows(&Mat3::from_cols_slice(&numbers)), columns[..3]);
+    assert_eq!(rows(&Mat3A::from_cols_slice(&numbers)), columns[..3]);
+    assert_eq!(rows(&Plain(numbers[..9].try_into().unwrap())), columns[..3]);
+    assert_eq!(rows(&Affine3A::from_cols_array(&numbers)), columns);
+    assert_eq!(
+        rows(&TwoRows(Affine2::from_cols_slice(&numbers), Mat2::from_cols_slice(&numbers))),
+        [[1, 2, 0, 0], [3, 4, 0, 0], [5, 6, 0, 0], [1, 2, 3, 4]]
+    );
+}
+
+#[test]
+fn attributes_see_through_aliases_and_outer_arrays() {
+    type Triple = [f32; 3];
+    #[derive(Uniform)]
+    struct Forms(
+        #[uniform(vector)] [Triple; 1],
+        #[uniform(array)] Triple,
+        #[uniform(packed)] [[f32; 5]; 1],
+    );
+
+    assert_eq!(
+        rows(&Forms([[1., 2., 3.]], [4., 5., 6.], [[7., 8., 9., 10., 11.]])),
+        [[1, 2, 3, 0], [4, 0, 0, 0], [5, 0, 0, 0], [6, 0, 0, 0], [7, 8, 9, 10], [11, 0, 0, 0]]
+    );
+}
+
+#[test]
+fn bools_and_enums_are_u32() {
+    #[derive(Uniform)]
+    #[repr(u32)]
+    enum Mode {
+        First,
+        Far = 7,
+        Next,
+        Last = u32::MAX,
+    }
+    #[derive(Uniform)]
+    struct Flags(bool, Mode, BVec2, #[uniform(array)] [Mode; 2], Mode);
+
+    let flags =
+        Flags(true, Mode::Far, BVec2::new(false, true), [Mode::Next, Mode::First], Mode::Last);
+    assert_eq!(packed::<_, [u32; 4]>(&flags), [[1, 7, 0, 1], [8, 0, 0, 0], [0; 4], [!0, 0, 0, 0]]);
+}
+
+#[test]
+fn generic_structs_skip_and_rename() {
+    #[derive(Uniform)]
+    #[uniform(rename = "Rig{N}_{T}")]
+    struct Rig<'a, T, Tag, const N: usize = 2>
+    where
+        T: Copy,
+    {
+        #[uniform(skip)]
+        _tag: &'a Tag,
+        r#in: T,
+        #[uniform(rename = "bones")]
+        joints: [T; N],
+    }
+
+    let rig = Rig { _tag: &String::new(), r#in: Vec2::ONE, joints: [Vec2::NEG_ONE] };
+    assert_eq!(rows(&rig), [[1, 1, 0, 0], [-1, -1, 0, 0]]);
+    let layout = Rig::<[Vec3; 4], ()>::layout();
+    assert_eq!(layout.name(), Some("Rig2_Vec3_4"));
+    assert_eq!(layout.members().iter().map(|it| &it.name).collect::<Vec<_>>(), ["in", "bones"]);
+}
+
+#[test]
+fn the_derive_works_through_a_re_export_and_inside_a_macro() {
+    mod engine {
+        pub use uniform_arena as gpu;
+    }
+    macro_rules! declare {
+        ($name:ident, $field:ident: $ty:ty) => {
+            #[derive(engine::gpu::Uniform)]
+            #[uniform(crate = engine::gpu)]
+            struct $name {
+                $field: $ty,
+            }
+        };
+    }
+    declare!(Fade, out: f32);
+    #[derive(Uniform)]
+    #[uniform(crate = "engine::gpu")]
+    struct Post(Fade);
+
+    assert_eq!(rows(&Post(Fade { out: 3. })), [[3, 0, 0, 0]]);
+}
