@@ -85,17 +85,38 @@ impl Gpu {
 
     /// All of a `COPY_SRC` buffer, once the work submitted so far is done.
     pub fn read(&self, buffer: &wgpu::Buffer) -> Vec<u8> {
-        let copy = self.device.create_buffer(&wgpu::BufferDescriptor {
+        let mut encoder = self.encoder();
+        let copy = self.copy_out(&mut encoder, buffer);
+        self.submit(encoder);
+        self.mapped(&copy)
+    }
+
+    /// Records a copy of `buffer` as it is at this point of `encoder`, for [`mapped`](Self::mapped).
+    pub fn copy_out(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        buffer: &wgpu::Buffer,
+    ) -> wgpu::Buffer {
+        let copy = self.read_back(encoder, buffer.size());
+        encoder.copy_buffer_to_buffer(buffer, 0, &copy, 0, None);
+        copy
+    }
+
+    /// A buffer to copy into, which is mapped once `encoder` has run.
+    pub fn read_back(&self, encoder: &wgpu::CommandEncoder, size: u64) -> wgpu::Buffer {
+        let buffer = self.device.create_buffer(&wgpu::BufferDescriptor {
             label: Some("read-back"),
-            size: buffer.size(),
+            size,
             usage: BufferUsages::MAP_READ | BufferUsages::COPY_DST,
             mapped_at_creation: false,
         });
-        let mut encoder = self.encoder();
-        encoder.copy_buffer_to_buffer(buffer, 0, &copy, 0, None);
-        encoder.map_buffer_on_submit(&copy, wgpu::MapMode::Read, .., Result::unwrap);
-        self.submit(encoder);
+        encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., Result::unwrap);
+        buffer
+    }
+
+    /// The bytes of a [`read_back`](Self::read_back) buffer whose encoder was submitted.
+    pub fn mapped(&self, buffer: &wgpu::Buffer) -> Vec<u8> {
         self.wait();
-        copy.get_mapped_range(..).unwrap().to_vec()
+        buffer.get_mapped_range(..).unwrap().to_vec()
     }
 }
