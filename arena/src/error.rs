@@ -166,6 +166,18 @@ pub enum Error {
         /// What wgpu said.
         reason: Box<str>,
     },
+
+    /// [`Declarations`](crate::Declarations) holds something that a shader language cannot say.
+    #[error("cannot declare `{name}` in {language}: {problem}")]
+    #[non_exhaustive]
+    Undeclarable {
+        /// The variable, the struct, or `Struct.member`.
+        name: Box<str>,
+        /// The language.
+        language: &'static str,
+        /// What is wrong, and the cure.
+        problem: Box<str>,
+    },
 }
 
 impl Error {

@@ -3,7 +3,9 @@
 mod arena;
 mod batch;
 mod binding;
+mod declare;
 mod error;
+mod field;
 mod handle;
 mod plan;
 mod store;
@@ -15,7 +17,9 @@ pub use arena::diagnostics;
 pub use arena::{Arena, ArenaBuilder, Chunk, Pushes, Stats, Writer};
 pub use batch::{Access, Batch, BatchLayout, Window};
 pub use binding::{Bindable, Cached, Pass, Shape};
+pub use declare::Declarations;
 pub use error::{Error, Result};
+pub use field::FieldPath;
 pub use handle::{Entry, Handle};
 pub use plan::Route;
 #[doc(hidden)]

@@ -5,6 +5,7 @@ mod bind;
 mod builder;
 #[cfg(feature = "diagnostics")]
 pub mod diagnostics;
+mod fields;
 mod frame;
 mod memory;
 mod prefix;

@@ -1,7 +1,7 @@
 //! Arrays at std140's stride.
 
 use super::Uniform;
-use super::form::{AsItself, Each, Inherited, PackAs};
+use super::form::{AsItself, Each, Indexed, Inherited, PackAs};
 use crate::layout::{Extent, Layout, Rules};
 
 /// A [`Uniform`] whose arrays have only one meaning: anything but a scalar.
@@ -56,3 +56,19 @@ impl<T: Element, const N: usize> Uniform for [T; N] {
 }
 
 impl<T: Element, const N: usize> Element for [T; N] {}
+
+#[diagnostic::do_not_recommend]
+impl<Form: Inherited, T: PackAs<Form::ByElement>, const N: usize> Indexed<Form> for [T; N] {
+    type Item = T;
+    type ItemForm = Form::ByElement;
+    const LEN: usize = N;
+    const STRIDE: usize = Rules::Std140.stride(T::EXTENT) as usize;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Element, const N: usize> Indexed<AsItself> for [T; N] {
+    type Item = T;
+    type ItemForm = AsItself;
+    const LEN: usize = N;
+    const STRIDE: usize = <Self as Indexed<Each<AsItself>>>::STRIDE;
+}

@@ -23,6 +23,18 @@ pub trait PackAs<Form> {
     fn layout() -> Layout;
 }
 
+/// An array whose elements lie at a fixed stride when it is packed as `Form`.
+#[diagnostic::on_unimplemented(
+    message = "`field!` cannot index this `{Self}`",
+    note = "a path goes through derived structs and arrays; vectors and matrices are written whole"
+)]
+pub trait Indexed<Form> {
+    type Item;
+    type ItemForm;
+    const LEN: usize;
+    const STRIDE: usize;
+}
+
 /// No attribute.
 pub enum AsItself {}
 /// `#[uniform(vector)]`.

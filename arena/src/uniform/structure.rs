@@ -42,6 +42,11 @@ impl<Form> Member<Form> {
         Self(place, PhantomData)
     }
 
+    #[inline]
+    pub fn offset(self) -> usize {
+        self.0.start
+    }
+
     /// Zeroes the padding after the member, and returns the member's part of its struct's bytes.
     #[inline(always)]
     pub fn claim(self, whole: &mut [u8]) -> &mut [u8] {

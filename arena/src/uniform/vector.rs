@@ -2,7 +2,7 @@
 
 use super::Uniform;
 use super::array::array_extent;
-use super::form::{AsPacked, AsVector, PackAs};
+use super::form::{AsItself, AsPacked, AsVector, Indexed, PackAs};
 use super::scalar::Component;
 use crate::layout::{Extent, Layout, Rules};
 
@@ -60,6 +60,14 @@ macro_rules! packed_arrays {
                 let row = <Vector<$scalar, 4> as Uniform>::layout();
                 Layout::array(Rules::Std140, row, N.div_ceil(4) as u64)
             }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<const N: usize> Indexed<AsPacked> for [$scalar; N] {
+            type Item = $scalar;
+            type ItemForm = AsItself;
+            const LEN: usize = N;
+            const STRIDE: usize = <$scalar>::SIZE;
         }
     )+};
 }

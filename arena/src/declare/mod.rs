@@ -1,0 +1,147 @@
+//! Shader source for Rust types.
+
+mod names;
+mod portable;
+mod source;
+mod syntax;
+
+use syntax::Language;
+
+use crate::layout::Layout;
+use crate::{Access, BatchLayout, Result, Uniform};
+
+/// Writes the shader's side of your types, so that the two cannot disagree.
+///
+/// Each struct appears once, after those that it holds. Gaps are filled with real members, never
+/// with `@size` or `@align`, so every backend reads the same bytes.
+///
+/// ```
+/// use glam::{Mat4, Vec3};
+/// use uniform_arena::{Declarations, Uniform};
+///
+/// #[derive(Uniform)]
+/// struct Fog { density: f32 }
+///
+/// #[derive(Uniform)]
+/// struct Camera { view: Mat4, eye: Vec3, fog: Fog }
+///
+/// let declarations = Declarations::new().uniform::<Camera>(0, 0, "camera").wgsl()?;
+/// assert_eq!(declarations, "\
+/// struct Fog {
+///     density: f32,
+///     _pad0: u32,
+///     _pad1: u32,
+///     _pad2: u32,
+/// }
+///
+/// struct Camera {
+///     view: mat4x4f,
+///     eye: vec3f,
+///     _pad0: u32,
+///     fog: Fog,
+/// }
+///
+/// @group(0) @binding(0) var<uniform> camera: Camera;
+/// ");
+/// let shader = declarations + "fn eye() -> vec3f { return camera.eye; }";
+/// # Ok::<(), uniform_arena::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// The calls that write source return [`Error::Undeclarable`](crate::Error::Undeclarable) for a
+/// name that the language reserves or cannot spell, for two things with one name, and for a type
+/// or a binding that the language lacks.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Declarations {
+    items: Vec<Item>,
+}
+
+#[derive(Clone, Debug)]
+enum Item {
+    Type(Layout),
+    Uniform { binding: Binding, value: Layout },
+    Batch { binding: Binding, element: Layout, stride: u32, window_len: u32, access: Access },
+}
+
+#[derive(Clone, Debug)]
+struct Binding {
+    group: u32,
+    index: u32,
+    name: String,
+}
+
+impl Declarations {
+    /// Declares nothing yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Declares the structs of `T`, and leaves the variable to you.
+    pub fn include<T: Uniform>(self) -> Self {
+        self.with(Item::Type(T::layout()))
+    }
+
+    /// Declares the structs of `T`, and a uniform variable of that type.
+    ///
+    /// A bare scalar or short vector is declared as a `vec4`, since WebGL2 takes nothing smaller.
+    pub fn uniform<T: Uniform>(self, group: u32, binding: u32, name: &str) -> Self {
+        let binding = Binding { group, index: binding, name: name.into() };
+        self.with(Item::Uniform { binding, value: T::layout() })
+    }
+
+    /// Declares the structs of `T`, the binding for a batch of them, and
+    /// `fn name(instance: u32) -> T`, which reads an element under either [`Access`].
+    ///
+    /// The binding's variable is called `name_batch`.
+    ///
+    /// ```
+    /// # use uniform_arena::{Access, Arena, Declarations};
+    /// # let (device, queue) = wgpu::Device::noop(&Default::default());
+    /// # let arena = Arena::new(&device, &queue);
+    /// let layout = arena.batch_layout::<glam::Mat4>(16 * 1024)?;
+    /// let shader = Declarations::new().batch(&layout, Access::Uniform, 1, 0, "model").wgsl()?
+    ///     + "@vertex
+    ///        fn place(@location(0) at: vec4f, @builtin(instance_index) instance: u32)
+    ///            -> @builtin(position) vec4f { return model(instance) * at; }";
+    /// assert!(shader.contains("var<uniform> model_batch: array<mat4x4f, 256>;"));
+    /// # let source = wgpu::ShaderSource::Wgsl(shader.into());
+    /// # let _ = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+    /// # Ok::<(), uniform_arena::Error>(())
+    /// ```
+    pub fn batch<T: Uniform>(
+        self,
+        layout: &BatchLayout<T>,
+        access: Access,
+        group: u32,
+        binding: u32,
+        name: &str,
+    ) -> Self {
+        let binding = Binding { group, index: binding, name: name.into() };
+        let (stride, window_len) = (layout.stride(), layout.window_len());
+        self.with(Item::Batch { binding, element: T::layout(), stride, window_len, access })
+    }
+
+    /// WGSL, to go before the rest of your shader. With `f16`, it starts with `enable f16;`.
+    pub fn wgsl(&self) -> Result<String> {
+        source::write(&self.items, Language::Wgsl)
+    }
+
+    /// GLSL 4.50 as wgpu and Vulkan take it, to go after your `#version 450` line.
+    pub fn glsl_450(&self) -> Result<String> {
+        source::write(&self.items, Language::Glsl450)
+    }
+
+    /// GLSL ES 3.00, to go after your `#version 300 es` line.
+    ///
+    /// That language has no binding numbers: the block of a variable `name` is called `name_block`.
+    pub fn glsl_es_300(&self) -> Result<String> {
+        source::write(&self.items, Language::GlslEs300)
+    }
+
+    fn with(mut self, item: Item) -> Self {
+        self.items.push(item);
+        self
+    }
+}

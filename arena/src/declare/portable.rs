@@ -1,0 +1,114 @@
+//! Turns a std140 type into one with the same offsets under every backend's rules.
+//!
+//! The result has only types on which WGSL and std140 agree, and members in every gap on which they
+//! do not.
+
+use super::syntax::Language;
+use crate::layout::{Field, Kind, Layout, Rules, Scalar};
+
+/// Uniform arrays and structs lie on multiples of this.
+const ROW: u64 = 16;
+
+/// The member of a struct that exists only to pad or to hold one value.
+const WRAPPED: &str = "value";
+
+pub(super) fn portable(layout: &Layout, language: Language) -> Layout {
+    match *layout.kind() {
+        Kind::Scalar(scalar) => Layout::scalar(shareable(scalar)),
+        Kind::Vector { scalar, len, .. } => Layout::vector(shareable(scalar), len),
+        Kind::Matrix { scalar, columns, rows: 2, .. } => {
+            Layout::array(Rules::Wgsl, Layout::vector(scalar, 4), columns.into())
+        }
+        Kind::Array { ref element, len, stride, .. } => {
+            let nests = language.has_arrays_of_arrays();
+            Layout::array(Rules::Wgsl, Cell::new(element, stride, nests, language).layout, len)
+        }
+        Kind::Struct { ref name, ref members, .. } => {
+            let members =
+                members.iter().map(|it| (&*it.name, it.offset, portable(&it.layout, language)));
+            with_filler(name, members.collect(), layout.size())
+        }
+        _ => layout.clone(),
+    }
+}
+
+/// A type that holds one value and takes up a given stride.
+pub(super) struct Cell {
+    pub layout: Layout,
+    /// What follows an expression of that type to get at the value, such as `.xy`.
+    pub access: String,
+}
+
+impl Cell {
+    pub fn new(value: &Layout, stride: u64, may_be_array: bool, language: Language) -> Self {
+        let value = portable(value, language);
+        let is_array = matches!(value.kind(), Kind::Array { .. });
+        if Rules::Wgsl.stride(value.extent()) == stride && (may_be_array || !is_array) {
+            return Self { layout: value, access: String::new() };
+        }
+        Self::padded(value, stride)
+    }
+
+    /// The type of a whole uniform variable, which WebGL2 wants in whole rows.
+    pub fn for_variable(value: &Layout, language: Language) -> Layout {
+        let value = portable(value, language);
+        if value.size() % ROW == 0 { value } else { Self::padded(value, ROW).layout }
+    }
+
+    fn padded(value: Layout, stride: u64) -> Self {
+        if let Kind::Scalar(scalar) | Kind::Vector { scalar, .. } = *value.kind() {
+            let wide = Layout::vector(scalar, 4);
+            if wide.size() == stride {
+                let len = (value.size() / scalar.size()) as usize;
+                return Self { layout: wide, access: format!(".{}", &"xyzw"[..len]) };
+            }
+        }
+        // `array<vec4f, 2>` goes in as `array_vec4f_2`. GLSL reserves double underscores.
+        let name = format!("Cell{stride} {}", Language::Wgsl.type_name(&value));
+        let words = name.split(['<', '>', ',', ' ', '_']).filter(|word| !word.is_empty());
+        let name = words.collect::<Vec<_>>().join("_");
+        let layout = with_filler(&name, vec![(WRAPPED, 0, value)], stride);
+        Self { layout, access: format!(".{WRAPPED}") }
+    }
+}
+
+fn shareable(scalar: Scalar) -> Scalar {
+    if scalar == Scalar::Bool { Scalar::U32 } else { scalar }
+}
+
+/// A struct of `size` bytes with each member at its offset.
+fn with_filler(name: &str, members: Vec<(&str, u64, Layout)>, size: u64) -> Layout {
+    let mut filler_names = (0..)
+        .map(|number| format!("_pad{number}"))
+        .filter(|filler| members.iter().all(|(name, ..)| name != filler));
+    let mut fields = Vec::new();
+    let mut fill = |fields: &mut Vec<Field>, mut from: u64, to: u64| {
+        while from < to {
+            let filler = filler(from, to);
+            from += filler.size();
+            fields.extend(filler_names.next().map(|name| Field::new(name, filler)));
+        }
+    };
+
+    let (mut end, mut align) = (0_u64, 1);
+    for (name, offset, layout) in &members {
+        if end.next_multiple_of(layout.extent().align) != *offset {
+            fill(&mut fields, end, *offset);
+        }
+        fields.push(Field::new(*name, layout.clone()));
+        (end, align) = (offset + layout.size(), layout.extent().align.max(align));
+    }
+    if end.next_multiple_of(align) != size {
+        fill(&mut fields, end, size);
+    }
+    Layout::structure(Rules::Wgsl, name, fields)
+}
+
+/// The largest member that may start at `from` and ends by `to`.
+fn filler(from: u64, to: u64) -> Layout {
+    match (from % ROW, (to - from) / ROW) {
+        (0, rows @ 1..) => Layout::array(Rules::Wgsl, Layout::vector(Scalar::U32, 4), rows),
+        _ if from % Scalar::U32.size() == 0 => Layout::scalar(Scalar::U32),
+        _ => Layout::scalar(Scalar::F16),
+    }
+}

@@ -1,0 +1,147 @@
+//! Puts declarations in order, once each, and checks their names.
+
+use std::collections::HashMap;
+
+use super::names::{self, Scope};
+use super::portable::{Cell, portable};
+use super::syntax::Language;
+use super::{Binding, Item};
+use crate::layout::{Kind, Layout, Rules, Scalar};
+use crate::{Access, Error, Result};
+
+pub(super) fn write(items: &[Item], language: Language) -> Result<String> {
+    let mut source = Source {
+        language,
+        directive: None,
+        structs: Vec::new(),
+        bindings: Vec::new(),
+        globals: HashMap::new(),
+    };
+    items.iter().try_for_each(|item| source.add(item))?;
+    let directive = source.directive.map(String::from);
+    Ok(directive
+        .into_iter()
+        .chain(source.structs)
+        .chain(source.bindings)
+        .collect::<Vec<_>>()
+        .join("\n"))
+}
+
+struct Source {
+    language: Language,
+    directive: Option<&'static str>,
+    structs: Vec<String>,
+    bindings: Vec<String>,
+    /// Every name at module scope, with its type if it is a struct.
+    globals: HashMap<String, Option<Layout>>,
+}
+
+impl Source {
+    fn add(&mut self, item: &Item) -> Result<()> {
+        let language = self.language;
+        match item {
+            Item::Type(layout) => self.add_structs(&portable(layout.innermost(), language)),
+            Item::Uniform { binding, value } => {
+                let value = Cell::for_variable(value, language);
+                self.add_variable(&binding.name, &value)?;
+                self.bindings.push(language.uniform(binding, &value));
+                Ok(())
+            }
+            Item::Batch { binding, element, stride, window_len, access } => {
+                // WebGL2 has no arrays of arrays, and is what uniform windows are for.
+                let cell = Cell::new(element, u64::from(*stride), false, language);
+                self.add_batch(binding, &portable(element, language), cell, *window_len, *access)
+            }
+        }
+    }
+
+    fn add_batch(
+        &mut self,
+        binding: &Binding,
+        element: &Layout,
+        cell: Cell,
+        window_len: u32,
+        access: Access,
+    ) -> Result<()> {
+        let (language, function) = (self.language, &binding.name);
+        self.claim(function, None)?;
+        let name = format!("{}_batch", function.trim_end_matches('_'));
+        self.add_variable(&name, &cell.layout)?;
+        let getter =
+            language.function(function, element, &format!("{name}[instance]{}", cell.access));
+        let array = Binding { name, ..*binding };
+        let variable = match access {
+            Access::Uniform => language
+                .uniform(&array, &Layout::array(Rules::Wgsl, cell.layout, window_len.into())),
+            Access::Storage => language.storage(&array, &cell.layout).ok_or_else(|| {
+                self.refuse(function, "the language has no storage buffers; use `Access::Uniform`")
+            })?,
+        };
+        self.bindings.extend([variable, getter]);
+        Ok(())
+    }
+
+    fn add_variable(&mut self, name: &str, layout: &Layout) -> Result<()> {
+        self.add_structs(layout)?;
+        self.allow_scalar(name, layout)?;
+        self.claim(name, None)?;
+        self.language.block_name(name).map_or(Ok(()), |block| self.claim(&block, None))
+    }
+
+    fn add_structs(&mut self, layout: &Layout) -> Result<()> {
+        for layout in layout.structs() {
+            let name = layout.name().unwrap_or_default();
+            if self.globals.get(name).is_some_and(|known| known.as_ref() == Some(layout)) {
+                continue;
+            }
+            self.claim(name, Some(layout))?;
+            for member in layout.members() {
+                let path = format!("{name}.{}", member.name);
+                if let Some(problem) = names::problem(&member.name, Scope::Member, self.language) {
+                    let cure = "give the field `#[uniform(rename = \"…\")]`";
+                    return Err(self.refuse(&path, &format!("{problem}; {cure}")));
+                }
+                self.allow_scalar(&path, &member.layout)?;
+            }
+            self.structs.push(self.language.structure(name, layout));
+        }
+        Ok(())
+    }
+
+    fn allow_scalar(&mut self, name: &str, layout: &Layout) -> Result<()> {
+        let (Kind::Scalar(scalar) | Kind::Vector { scalar, .. } | Kind::Matrix { scalar, .. }) =
+            *layout.innermost().kind()
+        else {
+            return Ok(());
+        };
+        match (scalar, self.language.enable_f16()) {
+            (Scalar::F32 | Scalar::I32 | Scalar::U32, _) => {}
+            (Scalar::F16, Some(directive)) => self.directive = Some(directive),
+            _ => return Err(self.refuse(name, "the language has only 32-bit numbers; use those")),
+        }
+        Ok(())
+    }
+
+    fn claim(&mut self, name: &str, structure: Option<&Layout>) -> Result<()> {
+        let problem = match (self.globals.insert(name.into(), structure.cloned()), structure) {
+            (Some(Some(_)), Some(_)) => {
+                let problem = "two different structs have that name; give one \
+                    `#[uniform(rename = \"…\")]`, or name a generic one after its parameter, as in \
+                    `rename = \"Lamps{N}\"`";
+                return Err(self.refuse(name, problem));
+            }
+            (Some(_), _) => Some("the name is declared twice"),
+            (None, _) => names::problem(name, Scope::Module, self.language),
+        };
+        let cure = match structure {
+            Some(_) => "give the struct `#[uniform(rename = \"…\")]`",
+            None => "choose another",
+        };
+        problem.map_or(Ok(()), |problem| Err(self.refuse(name, &format!("{problem}; {cure}"))))
+    }
+
+    fn refuse(&self, name: &str, problem: &str) -> Error {
+        let language = self.language.name();
+        Error::Undeclarable { name: name.into(), language, problem: problem.into() }
+    }
+}

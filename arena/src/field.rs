@@ -1,0 +1,136 @@
+//! Typed paths to the parts of a value.
+
+use std::any::type_name;
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::Range;
+
+use crate::__derive::{AsItself, Indexed, Member, PackAs, Struct};
+use crate::handle::About;
+use crate::{Error, Result};
+
+/// Names a field or an array element, at any depth, for [`Arena::set_field`](crate::Arena::set_field).
+///
+/// It takes a type, then a path as Rust writes it. Names, types and literal indices are checked at
+/// compile time; other indices when the path is used.
+///
+/// ```
+/// use glam::{Mat4, Vec3};
+/// use uniform_arena::{FieldPath, Uniform, field};
+///
+/// #[derive(Uniform)]
+/// struct Lamp { position: Vec3, range: f32 }
+///
+/// #[derive(Uniform)]
+/// struct Scene { view: Mat4, lamps: [Lamp; 8] }
+///
+/// let nearest = 2;
+/// let range: FieldPath<Scene, f32> = field!(Scene, lamps[nearest].range);
+/// assert_eq!(range.bytes()?, 108..112);
+/// assert_eq!(field!([Mat4; 256], [3]).bytes()?, 192..256);
+/// # Ok::<(), uniform_arena::Error>(())
+/// ```
+#[macro_export]
+macro_rules! field {
+    ($root:ty, [$($index:tt)+] $($rest:tt)*) => {
+        $crate::__field_steps!($crate::FieldPath::<$root, $root>::__ROOT, [$($index)+] $($rest)*)
+    };
+    ($root:ty, $($path:tt)+) => {
+        $crate::__field_steps!($crate::FieldPath::<$root, $root>::__ROOT, . $($path)+)
+    };
+}
+
+// The closures that take a value are never called. They give the next type, and let the compiler
+// check names, privacy and literal indices.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __field_steps {
+    ($path:expr, $(,)?) => {
+        $path
+    };
+    ($path:expr, . $name:tt $($rest:tt)*) => {
+        $crate::__field_steps!($path.__member(|value| &value.$name, |places| places.$name), $($rest)*)
+    };
+    ($path:expr, [$index:literal] $($rest:tt)*) => {
+        $crate::__field_steps!($path.__index($index, |array| _ = &array[$index]), $($rest)*)
+    };
+    ($path:expr, [$index:expr] $($rest:tt)*) => {
+        $crate::__field_steps!($path.__index($index, |_| ()), $($rest)*)
+    };
+}
+
+/// Where a `V` lies within a `T`. [`field!`] makes one.
+///
+/// `Form` stands for the field's `#[uniform(…)]` attribute. Leave it to inference.
+pub struct FieldPath<T, V, Form = AsItself> {
+    offset: usize,
+    /// The first index that was past the end of its array, and that array's length.
+    overrun: Option<(usize, usize)>,
+    about: About<(T, V, Form)>,
+}
+
+impl<T, V: PackAs<Form>, Form> FieldPath<T, V, Form> {
+    /// The bytes that it covers in a packed `T`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::OutOfRange`] if an index is past the end of its array.
+    #[inline]
+    pub fn bytes(self) -> Result<Range<usize>> {
+        if let Some((index, len)) = self.overrun {
+            Error::check_range("array index", index, 0..len, "stay within the array")?;
+        }
+        Ok(self.offset..self.offset + V::EXTENT.size as usize)
+    }
+}
+
+#[doc(hidden)]
+impl<T> FieldPath<T, T> {
+    pub const __ROOT: Self = Self { offset: 0, overrun: None, about: PhantomData };
+}
+
+#[doc(hidden)]
+impl<T, V, Form> FieldPath<T, V, Form> {
+    #[inline]
+    pub fn __member<Part, PartForm>(
+        self,
+        _: fn(&V) -> &Part,
+        place: impl FnOnce(V::Members) -> Member<PartForm>,
+    ) -> FieldPath<T, Part, PartForm>
+    where
+        V: Struct,
+    {
+        self.advance(place(V::MEMBERS).offset())
+    }
+
+    #[inline]
+    pub fn __index(mut self, index: usize, _: fn(&V)) -> FieldPath<T, V::Item, V::ItemForm>
+    where
+        V: Indexed<Form>,
+    {
+        if index < V::LEN {
+            return self.advance(index * V::STRIDE);
+        }
+        self.overrun.get_or_insert((index, V::LEN));
+        self.advance(0)
+    }
+
+    #[inline]
+    fn advance<Part, PartForm>(self, bytes: usize) -> FieldPath<T, Part, PartForm> {
+        FieldPath { offset: self.offset + bytes, overrun: self.overrun, about: PhantomData }
+    }
+}
+
+impl<T, V, Form> Clone for FieldPath<T, V, Form> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T, V, Form> Copy for FieldPath<T, V, Form> {}
+
+impl<T, V, Form> fmt::Debug for FieldPath<T, V, Form> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} at offset {} of {}", type_name::<V>(), self.offset, type_name::<T>())
+    }
+}
