@@ -1,0 +1,60 @@
+//! What the demo can draw.
+
+mod books;
+mod island;
+
+use anyhow::Result;
+use glam::Vec2;
+use uniform_arena::Uniform;
+use wgpu::{CommandEncoder, RenderPass};
+
+pub use self::books::Books;
+pub use self::island::Island;
+use crate::gpu::Gpu;
+use crate::options::Settings;
+use crate::store::{HandPadded, Store};
+use crate::world::World;
+
+/// The CPU's side of a scene.
+pub trait Scene: 'static {
+    type Object: Uniform + HandPadded;
+    type Renderer: Renderer<Self::Object>;
+
+    fn new(settings: &Settings) -> Self;
+
+    fn title(settings: &Settings) -> String;
+
+    fn world(&self) -> &World<Self::Object>;
+
+    fn world_mut(&mut self) -> &mut World<Self::Object>;
+
+    fn advance(&mut self, _moment: &Moment) {}
+
+    /// Writes captions over the picture.
+    fn annotate(&self, _painter: &egui::Painter, _store: &dyn Store<Self::Object>) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// The GPU's side of a scene. Both methods that draw return their number of draw calls.
+pub trait Renderer<T>: Sized {
+    fn new(gpu: &Gpu, store: &dyn Store<T>) -> Result<Self>;
+
+    /// Records the passes that come before the picture's own.
+    fn prepare(&self, _encoder: &mut CommandEncoder, _store: &dyn Store<T>) -> Result<usize> {
+        Ok(0)
+    }
+
+    fn draw(&self, pass: &mut RenderPass<'_>, store: &dyn Store<T>) -> Result<usize>;
+}
+
+/// When and where a frame is shown.
+pub struct Moment {
+    pub seconds: f64,
+    /// Seconds since the last frame; zero when paused.
+    pub step: f32,
+    /// The picture's size in pixels.
+    pub size: Vec2,
+    /// How many columns of pixels, from the left, are behind the panel.
+    pub covered: f32,
+}

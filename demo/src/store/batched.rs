@@ -1,0 +1,114 @@
+//! The arena at its fastest: each group is a dense batch, drawn a window at a time as instances.
+
+use std::ops::Range;
+
+use anyhow::Result;
+use uniform_arena::{Access, Arena, Batch, BatchLayout, Declarations, Uniform};
+use wgpu::{CommandEncoder, RenderPass};
+
+use super::dynamic::Dynamic;
+use super::{Layouts, OBJECT, Store, Upload};
+use crate::gpu::Gpu;
+use crate::world::{Group, World};
+
+/// WebGL2 compiles large uniform arrays slowly.
+const WINDOW_BYTES: u32 = if cfg!(target_arch = "wasm32") { 4 << 10 } else { 16 << 10 };
+
+pub struct Batched<T> {
+    /// Holds the arena, with the views and materials in slots of their own.
+    shared: Dynamic<T>,
+    layout: BatchLayout<T>,
+    batches: Vec<Batch<T>>,
+}
+
+impl<T: Uniform> Batched<T> {
+    pub fn new(gpu: &Gpu) -> Result<Self> {
+        let shared = Dynamic::new(gpu);
+        Ok(Self { layout: shared.arena.batch_layout(WINDOW_BYTES)?, shared, batches: Vec::new() })
+    }
+
+    /// No group of the demo's outgrows its first frame, so that sets the capacity.
+    fn create(&mut self, group: &Group<T>) -> Result<Batch<T>> {
+        let (arena, capacity) = (&mut self.shared.arena, group.objects.len());
+        let batch = if group.transient {
+            arena.push_batch(&self.layout, capacity)?
+        } else {
+            arena.insert_batch(&self.layout, capacity)?
+        };
+        arena.write_batch(batch, &group.objects)?;
+        Ok(batch)
+    }
+
+    fn update(&mut self, batch: Batch<T>, group: &Group<T>) -> Result<()> {
+        let arena = &mut self.shared.arena;
+        let survivors = arena.batch_len(batch)? - group.died.len();
+        arena.resize_batch(batch, group.objects.len())?;
+        let refilled = group.died.iter().filter(|&&index| index < survivors);
+        for index in refilled.chain(&group.moved).copied().chain(survivors..group.objects.len()) {
+            arena.set_element(batch, index, &group.objects[index])?;
+        }
+        Ok(())
+    }
+}
+
+impl<T: Uniform> Store<T> for Batched<T> {
+    fn layouts(&self) -> Layouts {
+        let object = self.shared.arena.bind_group_layout_for(self.layout.shape(Access::Uniform));
+        Layouts { object, ..self.shared.layouts() }
+    }
+
+    fn wgsl(&self, shared: Declarations) -> Result<String> {
+        Ok(shared.batch(&self.layout, Access::Uniform, OBJECT, 0, "object").wgsl()?)
+    }
+
+    fn stride(&self) -> u64 {
+        self.layout.stride().into()
+    }
+
+    fn write(&mut self, world: &World<T>) -> Result<()> {
+        self.shared.begin_frame(world)?;
+        for (index, group) in world.groups.iter().enumerate() {
+            if index == self.batches.len() {
+                let batch = self.create(group)?;
+                self.batches.push(batch);
+            } else if group.transient {
+                self.batches[index] = self.create(group)?;
+            } else {
+                self.update(self.batches[index], group)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn flush(&mut self, encoder: &mut CommandEncoder) -> Result<Upload> {
+        self.shared.flush(encoder)
+    }
+
+    fn bind_view(&self, pass: &mut RenderPass<'_>, view: usize) -> Result<()> {
+        self.shared.bind_view(pass, view)
+    }
+
+    fn bind_material(&self, pass: &mut RenderPass<'_>, material: usize) -> Result<()> {
+        self.shared.bind_material(pass, material)
+    }
+
+    fn draw(&self, pass: &mut RenderPass<'_>, group: usize, mesh: Range<u32>) -> Result<usize> {
+        let arena = &self.shared.arena;
+        let windows = arena.windows(self.batches[group], Access::Uniform)?;
+        let draw_calls = windows.len();
+        for window in windows {
+            arena.bind(pass, OBJECT, window)?;
+            pass.draw(mesh.clone(), window.instances());
+        }
+        Ok(draw_calls)
+    }
+
+    fn locate(&self, group: usize, index: usize) -> Result<String> {
+        let start = self.shared.arena.offset(self.batches[group])?;
+        Ok(format!("offset {}", start + index as u32 * self.layout.stride()))
+    }
+
+    fn arena(&self) -> Option<&Arena> {
+        self.shared.arena()
+    }
+}

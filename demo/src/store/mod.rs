@@ -1,0 +1,93 @@
+//! Three ways to keep a [`World`] on the GPU, which all draw the same picture.
+
+mod batched;
+mod dynamic;
+mod per_object;
+
+use std::ops::Range;
+
+use anyhow::{Result, bail};
+use uniform_arena::layout::Kind;
+use uniform_arena::{Arena, Declarations, FlushReport, Route, Uniform};
+use wgpu::{BindGroupLayout, CommandEncoder, RenderPass};
+
+pub use self::per_object::{HandPadded, Spares};
+use crate::gpu::Gpu;
+use crate::options::Mode;
+use crate::world::World;
+
+// Bind group indices. The one that changes most often comes last, because wgpu rebinds those
+// after it.
+pub const VIEW: u32 = 0;
+pub const MATERIAL: u32 = 2;
+pub const OBJECT: u32 = 3;
+
+pub trait Store<T> {
+    fn layouts(&self) -> Layouts;
+
+    /// The WGSL of `shared`, of the objects' binding, and of `fn object(instance: u32) -> T`.
+    fn wgsl(&self, shared: Declarations) -> Result<String>;
+
+    /// The bytes that each object takes on the GPU.
+    fn stride(&self) -> u64;
+
+    /// Takes in what changed since the last call. The first call takes in everything.
+    fn write(&mut self, world: &World<T>) -> Result<()>;
+
+    /// Sends what was written to the GPU, ahead of the passes that `encoder` goes on to record.
+    fn flush(&mut self, encoder: &mut CommandEncoder) -> Result<Upload>;
+
+    fn bind_view(&self, pass: &mut RenderPass<'_>, view: usize) -> Result<()>;
+
+    fn bind_material(&self, pass: &mut RenderPass<'_>, material: usize) -> Result<()>;
+
+    /// Draws every object of a group, and returns the number of draw calls.
+    fn draw(&self, pass: &mut RenderPass<'_>, group: usize, mesh: Range<u32>) -> Result<usize>;
+
+    /// Says, for a caption, where an object is kept.
+    fn locate(&self, group: usize, index: usize) -> Result<String>;
+
+    fn arena(&self) -> Option<&Arena>;
+}
+
+pub struct Layouts {
+    pub view: BindGroupLayout,
+    pub material: BindGroupLayout,
+    pub object: BindGroupLayout,
+}
+
+/// What one frame sent to the GPU.
+#[derive(Clone, Copy, Default)]
+pub struct Upload {
+    /// The arena's choice, if there is an arena.
+    pub route: Option<Route>,
+    pub bytes: u64,
+    pub commands: u64,
+}
+
+impl From<FlushReport> for Upload {
+    fn from(FlushReport { route, uploaded_bytes, commands, .. }: FlushReport) -> Self {
+        Self { route: Some(route), bytes: uploaded_bytes, commands: commands.into() }
+    }
+}
+
+/// An empty store of the kind that `mode` names.
+pub fn new<T: Uniform + HandPadded + 'static>(
+    mode: Mode,
+    gpu: &Gpu,
+    spares: &Spares,
+) -> Result<Box<dyn Store<T>>> {
+    Ok(match mode {
+        Mode::Dynamic => Box::new(dynamic::Dynamic::new(gpu)),
+        Mode::Batched => Box::new(batched::Batched::new(gpu)?),
+        Mode::PerObject => Box::new(per_object::PerObject::new(gpu, spares)),
+    })
+}
+
+/// [`Store::wgsl`] for a store that binds one object at a time.
+fn one_object_wgsl<T: Uniform>(shared: Declarations) -> Result<String> {
+    let layout = T::layout();
+    let Kind::Struct { name, .. } = layout.kind() else { bail!("an object must be a struct") };
+    let declarations = shared.uniform::<T>(OBJECT, 0, "bound").wgsl()?;
+    Ok(format!("{declarations}fn object(instance: u32) -> {name} {{ return bound; }}\n"))
+}
