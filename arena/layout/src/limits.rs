@@ -6,6 +6,8 @@ use crate::{Kind, Layout};
 
 /// The longest shader, in bytes.
 pub const MAX_SOURCE_BYTES: usize = 4 << 20;
+/// The longest name, in bytes. GLSL ES has the same limit.
+pub const MAX_NAME_BYTES: usize = 1024;
 /// How deep types, brackets and declarations that name one another may nest.
 pub const MAX_NESTING: usize = 64;
 /// The most members of one type, once its arrays of structs are expanded.

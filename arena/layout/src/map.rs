@@ -194,6 +194,12 @@ impl MemoryMap {
         member.map_or('.', |index| LETTERS[index % LETTERS.len()].into())
     }
 
+    /// Each owner of a cell with its name, ending with padding.
+    pub fn legend_entries(&self) -> impl Iterator<Item = (Option<usize>, &str)> {
+        let members = self.legend.iter().enumerate().map(|(index, name)| (Some(index), &**name));
+        members.chain([(None, "padding")])
+    }
+
     /// Draws it as text, one character to a byte. `paint` may dress the marks of each owner.
     pub fn write_painted(
         &self,
@@ -222,9 +228,8 @@ impl MemoryMap {
             }
         }
 
-        let entries = self.legend.iter().enumerate().map(|(index, name)| (Some(index), &**name));
         let mut column = usize::MAX;
-        for (member, name) in entries.chain([(None, "padding")]) {
+        for (member, name) in self.legend_entries() {
             let entry_width = name.chars().count() + 4;
             if column.saturating_add(entry_width) > 78 {
                 writeln!(out)?;

@@ -16,7 +16,7 @@ pub(super) fn lower(outline: &Outline) -> Result<Shader, Diagnostic> {
     let module = naga::front::wgsl::parse_str(&outline.source)
         .map_err(|error| syntax_error(outline, &error))?;
     let mut types = Types { outline, constants: constants(&module), lowered: Vec::new() };
-    let mut shader = Shader::default();
+    let mut shader = Shader { has_code: outline.has_code, ..Shader::default() };
     let mut structs = HashMap::new();
     let mut with_bool: Vec<bool> = Vec::new();
     // naga lists a type after its parts.

@@ -49,6 +49,7 @@ pub struct Shader {
     pub structs: Vec<Declaration>,
     /// The name of each other struct, with the reason: a runtime-sized array, an atomic, a limit.
     pub skipped: Vec<(String, Diagnostic)>,
+    has_code: bool,
     member_lines: HashMap<String, Vec<u32>>,
     naga_differences: HashMap<String, Diagnostic>,
 }
@@ -92,6 +93,11 @@ impl Shader {
     pub fn naga_difference(&self, declaration: &Declaration) -> Option<&Diagnostic> {
         let structs = declaration.layout.structs();
         structs.iter().find_map(|layout| self.naga_differences.get(layout.name()?))
+    }
+
+    /// Whether it declares a function or a variable, and so is more than a file of types.
+    pub fn has_code(&self) -> bool {
+        self.has_code
     }
 
     /// The line of each member of the struct called `name`.

@@ -40,6 +40,7 @@ pub(super) struct Outline {
     /// The name and line of each struct.
     pub structs: Vec<(String, u32)>,
     pub members: HashMap<String, Vec<MemberOutline>>,
+    pub has_code: bool,
 }
 
 impl Outline {
@@ -61,7 +62,8 @@ impl Outline {
             }
         }
 
-        let mut outline = Self::default();
+        let has_code = items.iter().any(|item| matches!(item.keyword, "fn" | "var"));
+        let mut outline = Self { has_code, ..Self::default() };
         let mut attributes = Vec::new();
         for item in needed.items() {
             outline.copy(item.tokens);

@@ -1,6 +1,7 @@
 //! Just enough of a lexer to find where declarations and attributes begin and end.
 
 use super::Diagnostic;
+use crate::limits::MAX_NAME_BYTES;
 
 /// A word, a number, or one character of punctuation.
 #[derive(Clone, Copy, Debug)]
@@ -35,7 +36,10 @@ pub(super) fn tokenize(source: &str) -> Result<Vec<Token<'_>>, Diagnostic> {
         } else {
             (first.len_utf8(), !is_blank(first))
         };
-        if is_token {
+        if is_token && len > MAX_NAME_BYTES {
+            let message = format!("this name is longer than the limit of {MAX_NAME_BYTES} bytes");
+            return Err(Diagnostic::new(line, message));
+        } else if is_token {
             tokens.push(Token { text: &rest[..len], start, line });
         } else {
             line += (start..start + len).filter(|&at| ends_line(source, at)).count() as u32;
