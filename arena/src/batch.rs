@@ -35,9 +35,11 @@ impl<T: Uniform> BatchLayout<T> {
     /// even one step is too long, a padded stride has a shorter one.
     pub(crate) fn new(window_bytes: u32, alignment: u32) -> Result<Self> {
         let size = Shape::of::<T>().size;
-        let limit = u64::from(window_bytes / alignment * alignment);
-        if size > limit {
-            return Err(Error::TooLarge { what: type_name::<T>(), size, limit });
+        let least = size.next_multiple_of(alignment.into());
+        if u64::from(window_bytes) < least {
+            let element = type_name::<T>();
+            let problem = format!("{window_bytes} bytes; one {element} needs at least {least}");
+            return Err(Error::bad_option("window size", problem));
         }
         let with_stride = |stride: u32| {
             let step = alignment >> stride.trailing_zeros().min(alignment.trailing_zeros());

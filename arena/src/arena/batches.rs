@@ -5,6 +5,7 @@ use std::borrow::Borrow;
 use std::ops::Range;
 
 use super::Arena;
+use super::bind::USE_WINDOWS;
 use super::values::pack;
 use crate::store::{Geometry, Lifetime};
 use crate::{Access, Batch, BatchLayout, Error, Result, Shape, Uniform, Window};
@@ -32,8 +33,10 @@ impl Arena {
     ///
     /// # Errors
     ///
-    /// [`Error::TooLarge`] if not even one `T` fits a window.
+    /// [`Error::TooLarge`] if not even one `T` fits a binding, and [`Error::BadOption`] if it does
+    /// not fit `window_bytes`.
     pub fn batch_layout<T: Uniform>(&self, window_bytes: u32) -> Result<BatchLayout<T>> {
+        self.check_fits_binding(type_name::<T>(), Shape::of::<T>())?;
         let limit = self.uploader.gpu.limits.max_uniform_buffer_binding_size;
         BatchLayout::new(u64::from(window_bytes).min(limit) as u32, self.slots.alignment())
     }
@@ -183,22 +186,16 @@ impl Arena {
     }
 
     fn storage_shape<T>(&self, batch: Batch<T>) -> Result<Shape> {
-        let gpu = &self.uploader.gpu;
-        let cure = "draw the batch with `Access::Uniform`";
-        if !gpu.has_storage() {
-            let limit = "max_storage_buffers_per_shader_stage";
-            return Err(Error::DeviceLimit { limit, available: 0, needed: 1, cure });
-        }
-        // Only a batch that `rebuild` brought over from another device can be misaligned.
-        let available = u64::from(gpu.limits.min_storage_buffer_offset_alignment);
-        let needed = 1 << batch.key.slot.offset.trailing_zeros();
-        if available > needed {
-            let limit = "min_storage_buffer_offset_alignment";
-            return Err(Error::DeviceLimit { limit, available, needed, cure });
-        }
         let size = u64::from(batch.capacity.max(1) * batch.layout.stride);
         let shape = Shape { size, ..batch.layout.shape(Access::Storage) };
         self.check_fits_binding(type_name::<[T]>(), shape)?;
+        // Only a batch that `rebuild` brought over from another device can be misaligned.
+        let available = u64::from(self.uploader.gpu.limits.min_storage_buffer_offset_alignment);
+        let needed = 1 << batch.key.slot.offset.trailing_zeros();
+        if available > needed {
+            let limit = "min_storage_buffer_offset_alignment";
+            return Err(Error::DeviceLimit { limit, available, needed, cure: USE_WINDOWS });
+        }
         Ok(shape)
     }
 }

@@ -6,17 +6,25 @@ use super::Arena;
 use crate::binding::View;
 use crate::{Bindable, Error, Pass, Result, Shape, Uniform};
 
+pub(super) const USE_WINDOWS: &str = "draw the batch with `Access::Uniform`";
+
 impl Arena {
     /// The layout, for your pipeline, of the group that [`bind`](Self::bind) sets for a `T`:
     /// one uniform at binding 0.
     pub fn bind_group_layout<T: Uniform>(&self) -> BindGroupLayout {
-        self.bind_group_layout_for(Shape::of::<T>())
+        self.groups.layout(&self.uploader.gpu, Shape::of::<T>())
     }
 
     /// Like [`bind_group_layout`](Self::bind_group_layout), for what has no single Rust type,
     /// such as the [windows of a batch](crate::BatchLayout::shape).
-    pub fn bind_group_layout_for(&self, shape: Shape) -> BindGroupLayout {
-        self.groups.layout(&self.uploader.gpu, shape)
+    ///
+    /// # Errors
+    ///
+    /// [`Error::DeviceLimit`] for a storage array on a device that has none, such as WebGL2, and
+    /// [`Error::TooLarge`] for a shape that is larger than a binding.
+    pub fn bind_group_layout_for(&self, shape: Shape) -> Result<BindGroupLayout> {
+        self.check_fits_binding("this shape", shape)?;
+        Ok(self.groups.layout(&self.uploader.gpu, shape))
     }
 
     /// Sets bind group `index` of a render pass, compute pass or bundle to show `value`.
@@ -24,7 +32,7 @@ impl Arena {
     pub fn bind(&self, pass: &mut impl Pass, index: u32, value: impl Bindable) -> Result<()> {
         let view = value.view();
         self.check(view.key)?;
-        self.note_bind(&view);
+        self.note_bind(pass, &view);
         if view.shape.storage_element.is_none() {
             pass.set_group(index, self.groups.uniform(view.shape), &[view.offset]);
         } else {
@@ -111,7 +119,7 @@ impl Arena {
         values.sort_unstable_by_key(|&(binding, _)| binding);
         let views = values.map(|(_, value)| value.view());
         views.iter().try_for_each(|view| self.check(view.key))?;
-        views.iter().for_each(|view| self.note_bind(view));
+        views.iter().for_each(|view| self.note_bind(pass, view));
         pass.set_group(index, group, &views.map(|view| view.offset));
         Ok(())
     }
@@ -120,7 +128,7 @@ impl Arena {
         let limits = &self.uploader.gpu.limits;
         let limit = match shape.storage_element {
             None => limits.max_uniform_buffer_binding_size,
-            Some(_) => limits.max_storage_buffer_binding_size,
+            Some(_) => self.check_storage().map(|()| limits.max_storage_buffer_binding_size)?,
         };
         if shape.size > limit {
             return Err(Error::TooLarge { what, size: shape.size, limit });
@@ -128,12 +136,27 @@ impl Arena {
         Ok(())
     }
 
+    fn check_storage(&self) -> Result<()> {
+        let gpu = &self.uploader.gpu;
+        let limit = if !gpu.has_storage() {
+            "max_storage_buffers_per_shader_stage"
+        } else if gpu.limits.max_dynamic_storage_buffers_per_pipeline_layout == 0 {
+            "max_dynamic_storage_buffers_per_pipeline_layout"
+        } else {
+            return Ok(());
+        };
+        Err(Error::DeviceLimit { limit, available: 0, needed: 1, cure: USE_WINDOWS })
+    }
+
     #[inline]
-    fn note_bind(&self, view: &View) {
+    fn note_bind<P: Pass>(&self, _: &P, view: &View) {
         self.uploader.expose();
+        if P::IS_BUNDLE {
+            return;
+        }
         let block = || self.shadow.block(view.key.slot.block);
-        let watching = !self.shadow.is_clean() && self.order.bound_unflushed().is_none();
-        if watching && block().is_dirty(view.slots.clone()) {
+        let dirty = || !self.shadow.is_clean() && block().is_dirty(view.slots.clone());
+        if self.order.bound_unflushed().is_none() && (dirty() || self.mailbox.holds(view.offset)) {
             self.order.note_unflushed_bind(view.offset);
         }
         self.order.note_bind(|| block().geometry.strides(view.slots.clone()));

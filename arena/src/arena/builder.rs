@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use wgpu::{BufferUsages, Device, Queue, ShaderStages};
+use wgpu::{BufferUsages, Device, Features, Queue, ShaderStages};
 
 use super::Arena;
 use crate::binding::{Groups, Order};
@@ -85,7 +85,8 @@ impl ArenaBuilder {
     /// [`Error::BadOption`] for options that contradict each other or the device's limits, and
     /// [`Error::Device`] if the device refuses the buffer.
     pub fn build(self, device: &Device, queue: &Queue) -> Result<Arena> {
-        self.check_flags()?;
+        check_visibility(self.visibility, device)?;
+        self.check_usage()?;
         let gpu = Gpu::new(device, queue, self.label.clone());
         let alignment = gpu.limits.min_uniform_buffer_offset_alignment.max(ROW);
         let (capacity, ceiling) = self.sizes(&gpu, alignment)?;
@@ -108,16 +109,15 @@ impl ArenaBuilder {
         })
     }
 
-    fn check_flags(&self) -> Result<()> {
-        if self.visibility.is_empty() {
-            return Err(Error::bad_option("visibility", "it is empty; name at least one stage"));
-        }
+    fn check_usage(&self) -> Result<()> {
         if self.usage.intersects(BufferUsages::MAP_READ | BufferUsages::MAP_WRITE) {
             let problem = "a uniform buffer cannot be mapped; ask for COPY_SRC and map a copy";
             return Err(Error::bad_option("usage", problem));
         }
-        if self.usage.contains(BufferUsages::INDEX) {
-            let problem = "WebGL2 cannot use a uniform buffer for indices; give them their own";
+        let apart = BufferUsages::INDEX | BufferUsages::BLAS_INPUT | BufferUsages::TLAS_INPUT;
+        if self.usage.intersects(apart) {
+            let problem = "not every device can keep indices or ray tracing inputs \
+                           in a uniform buffer; give them their own";
             return Err(Error::bad_option("usage", problem));
         }
         Ok(())
@@ -143,6 +143,23 @@ impl ArenaBuilder {
         let ceiling = asked_ceiling / alignment * alignment;
         Ok((capacity.next_multiple_of(alignment).min(ceiling) as u32, ceiling as u32))
     }
+}
+
+pub(super) fn check_visibility(visibility: ShaderStages, device: &Device) -> Result<()> {
+    let mut offered = ShaderStages::VERTEX_FRAGMENT | ShaderStages::COMPUTE;
+    if device.features().contains(Features::EXPERIMENTAL_MESH_SHADER) {
+        offered |= ShaderStages::TASK | ShaderStages::MESH;
+    }
+    if visibility.is_empty() || !offered.contains(visibility) {
+        let names: Vec<_> = offered.iter_names().map(|(name, _)| name).collect();
+        let problem = format!(
+            "name at least one stage, and on this device only {}; \
+             other stages need a bind group of your own",
+            names.join(", ")
+        );
+        return Err(Error::bad_option("visibility", problem));
+    }
+    Ok(())
 }
 
 fn next_id() -> NonZeroU32 {

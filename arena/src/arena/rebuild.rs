@@ -3,6 +3,7 @@
 use wgpu::{Device, Queue};
 
 use super::Arena;
+use super::builder::check_visibility;
 use crate::upload::{Gpu, Uploader};
 use crate::{Error, Result};
 
@@ -15,10 +16,12 @@ impl Arena {
     /// # Errors
     ///
     /// [`Error::DeviceLimit`] if the new device needs a coarser offset alignment, or cannot hold
-    /// the buffer or bind the largest value.
+    /// the buffer or bind the largest value that the arena has held, and [`Error::BadOption`] if it
+    /// lacks a stage of the arena's visibility.
     pub fn rebuild(&mut self, device: &Device, queue: &Queue) -> Result<()> {
         let gpu = Gpu::new(device, queue, self.uploader.gpu.label.clone());
         self.check_limits(&gpu.limits)?;
+        check_visibility(self.groups.visibility, device)?;
         let alignment = u64::from(self.slots.alignment());
         let largest = gpu.limits.max_buffer_size / alignment * alignment;
 

@@ -53,6 +53,9 @@ pub(crate) mod sealed {
     }
 
     pub trait Pass {
+        /// A bundle reads nothing until it is replayed, so it may be recorded before the flush.
+        const IS_BUNDLE: bool;
+
         fn set_group(&mut self, index: u32, group: &wgpu::BindGroup, offsets: &[u32]);
     }
 }
@@ -65,8 +68,10 @@ impl<T: Uniform> sealed::Bindable for Handle<T> {
 }
 
 macro_rules! impl_pass {
-    ($($pass:ident),+) => {$(
+    ($($pass:ident: $is_bundle:literal),+) => {$(
         impl sealed::Pass for wgpu::$pass<'_> {
+            const IS_BUNDLE: bool = $is_bundle;
+
             #[inline]
             fn set_group(&mut self, index: u32, group: &wgpu::BindGroup, offsets: &[u32]) {
                 self.set_bind_group(index, group, offsets);
@@ -74,10 +79,12 @@ macro_rules! impl_pass {
         }
     )+};
 }
-impl_pass!(RenderPass, ComputePass, RenderBundleEncoder);
+impl_pass!(RenderPass: false, ComputePass: false, RenderBundleEncoder: true);
 
 // So that `&mut pass` also works where `pass` is itself a reference, as in a GUI callback.
 impl<P: sealed::Pass> sealed::Pass for &mut P {
+    const IS_BUNDLE: bool = P::IS_BUNDLE;
+
     #[inline]
     fn set_group(&mut self, index: u32, group: &wgpu::BindGroup, offsets: &[u32]) {
         (**self).set_group(index, group, offsets);

@@ -1,7 +1,14 @@
 //! The library's integration tests: modules of one binary, so that wgpu is linked once.
 
+mod batches;
 mod declarations;
 mod derive;
+mod errors;
 mod fields;
+mod flushes;
+mod growth;
+mod memory;
 mod model;
+mod slots;
 mod support;
+mod threads;

@@ -1,6 +1,9 @@
 //! Devices to test on, and reading their buffers back.
 
-use uniform_arena::{Arena, ArenaBuilder};
+use std::cell::RefCell;
+
+use glam::UVec4;
+use uniform_arena::{Arena, ArenaBuilder, Handle};
 use wgpu::{Backends, BufferUsages, Limits};
 
 /// A real driver. A missing one fails the test; `scripts/test` installs Mesa's.
@@ -71,6 +74,38 @@ impl Gpu {
         builder.usage(BufferUsages::COPY_SRC).build(&self.device, &self.queue).unwrap()
     }
 
+    /// An arena of `slots` slots of 256 bytes, which grows.
+    pub fn small_arena(&self, slots: u64) -> Arena {
+        self.build(Arena::builder().capacity(slots * 256))
+    }
+
+    /// An arena of `slots` slots of 256 bytes, which cannot grow.
+    pub fn fixed_arena(&self, slots: u64) -> Arena {
+        self.build(Arena::builder().capacity(slots * 256).ceiling(slots * 256))
+    }
+
+    /// Stands in for a draw, on any backend: binds `handle` and copies what a shader would read.
+    pub fn draw(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        arena: &Arena,
+        handle: Handle<UVec4>,
+    ) -> Drawn<'_> {
+        arena.bind(&mut encoder.begin_compute_pass(&Default::default()), 0, handle).unwrap();
+        let copy = self.read_back(encoder, 16);
+        let offset = arena.offset(handle).unwrap().into();
+        encoder.copy_buffer_to_buffer(arena.buffer(), offset, &copy, 0, 16);
+        Drawn { gpu: self, copy }
+    }
+
+    /// What a draw of `handle` would read if it were submitted now.
+    pub fn shown(&self, arena: &Arena, handle: Handle<UVec4>) -> UVec4 {
+        let mut encoder = self.encoder();
+        let drawn = self.draw(&mut encoder, arena, handle);
+        self.submit(encoder);
+        drawn.value()
+    }
+
     pub fn encoder(&self) -> wgpu::CommandEncoder {
         self.device.create_command_encoder(&Default::default())
     }
@@ -119,4 +154,58 @@ impl Gpu {
         self.wait();
         buffer.get_mapped_range(..).unwrap().to_vec()
     }
+}
+
+pub struct Drawn<'a> {
+    gpu: &'a Gpu,
+    copy: wgpu::Buffer,
+}
+
+impl Drawn<'_> {
+    /// What the draw read. Its encoder must have been submitted.
+    pub fn value(&self) -> UVec4 {
+        UVec4::from_array(bytemuck::pod_read_unaligned(&self.gpu.mapped(&self.copy)))
+    }
+}
+
+/// A value that is easy to tell from others, and from zeros.
+pub fn value(number: u32) -> UVec4 {
+    UVec4::new(number, 1, 2, 3)
+}
+
+/// Inserts values until the buffer has been replaced.
+pub fn grow(arena: &mut Arena) {
+    let epoch = arena.epoch();
+    while arena.epoch() == epoch {
+        arena.insert(&UVec4::MAX).unwrap();
+    }
+}
+
+/// What this thread logs during `work`, wgpu's trace of its calls included.
+pub fn logged(work: impl FnOnce()) -> Vec<(log::Level, String)> {
+    thread_local!(static LINES: RefCell<Option<Vec<(log::Level, String)>>> = RefCell::default());
+    struct Logger;
+    impl log::Log for Logger {
+        fn enabled(&self, metadata: &log::Metadata<'_>) -> bool {
+            !metadata.target().starts_with("naga") && LINES.with_borrow(Option::is_some)
+        }
+
+        fn log(&self, record: &log::Record<'_>) {
+            if self.enabled(record.metadata()) {
+                let line = (record.level(), record.args().to_string());
+                LINES.with_borrow_mut(|lines| lines.get_or_insert_default().push(line));
+            }
+        }
+
+        fn flush(&self) {}
+    }
+
+    static INSTALL: std::sync::Once = std::sync::Once::new();
+    INSTALL.call_once(|| {
+        log::set_logger(&Logger).unwrap();
+        log::set_max_level(log::LevelFilter::Trace);
+    });
+    LINES.set(Some(Vec::new()));
+    work();
+    LINES.take().unwrap()
 }

@@ -1,11 +1,12 @@
 //! `set` through a shared arena.
 
 use std::fmt;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use parking_lot::Mutex;
 
 use crate::arena::values::{pack, slot_size};
-use crate::store::Slot;
+use crate::store::{ROW, Slot};
 use crate::{Arena, Handle, Result, Uniform};
 
 /// One writer's sets: their slots, and their packed bytes back to back.
@@ -20,9 +21,43 @@ struct Log {
 pub(crate) struct Mailbox {
     delivered: Mutex<Vec<Log>>,
     spare: Mutex<Vec<Log>>,
+    /// Whether a log has been delivered, for those who would rather not take the lock.
+    has_mail: AtomicBool,
+    index: Mutex<Index>,
+}
+
+/// Which values the delivered logs set. Only a bind before the flush has it built.
+#[derive(Debug, Default)]
+struct Index {
+    /// How many logs it covers.
+    logs: usize,
+    /// A bit for each row of the buffer.
+    rows: Vec<u64>,
 }
 
 impl Mailbox {
+    /// Whether a delivered log sets the value at `offset`.
+    #[inline]
+    pub fn holds(&self, offset: u32) -> bool {
+        self.has_mail.load(Relaxed) && self.search(offset)
+    }
+
+    #[cold]
+    fn search(&self, offset: u32) -> bool {
+        let bit = |offset: u32| ((offset / ROW / 64) as usize, 1 << (offset / ROW % 64));
+        let (delivered, mut index) = (self.delivered.lock(), self.index.lock());
+        for slot in delivered[index.logs..].iter().flat_map(|log| &log.slots) {
+            let (word, mask) = bit(slot.offset);
+            if word >= index.rows.len() {
+                index.rows.resize(word + 1, 0);
+            }
+            index.rows[word] |= mask;
+        }
+        index.logs = delivered.len();
+        let (word, mask) = bit(offset);
+        index.rows.get(word).is_some_and(|bits| bits & mask != 0)
+    }
+
     pub fn release(&mut self) {
         self.spare.get_mut().clear();
     }
@@ -54,13 +89,15 @@ impl Arena {
     /// logged slot can have been reused. `&mut self` spares it the lock.
     #[inline]
     pub(in crate::arena) fn apply_writers(&mut self) {
-        if !self.mailbox.delivered.get_mut().is_empty() {
+        if *self.mailbox.has_mail.get_mut() {
             self.apply_logs();
         }
     }
 
     #[cold]
     fn apply_logs(&mut self) {
+        *self.mailbox.has_mail.get_mut() = false;
+        *self.mailbox.index.get_mut() = Index::default();
         for mut log in self.mailbox.delivered.get_mut().drain(..) {
             let mut rest = &log.bytes[..];
             for slot in log.slots.drain(..) {
@@ -101,6 +138,7 @@ impl Writer<'_> {
 impl Drop for Writer<'_> {
     fn drop(&mut self) {
         self.arena.mailbox.delivered.lock().push(std::mem::take(&mut self.log));
+        self.arena.mailbox.has_mail.store(true, Relaxed);
     }
 }
 

@@ -1,5 +1,6 @@
 //! Listing what the slots hold.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use super::{Lifetime, Slots, VACANT};
@@ -19,7 +20,9 @@ pub(crate) struct Tenant<'a> {
 
 impl Slots {
     pub fn tenants<'a>(&'a self, shadow: &'a Shadow) -> impl Iterator<Item = Tenant<'a>> {
+        let cleared: HashMap<_, _> = self.pushed.iter().zip(&self.cleared).collect();
         self.ledgers.iter().zip(0..).flat_map(move |(ledger, id)| {
+            let cleared = cleared.get(&id).map_or(0, |&&slots| slots);
             runs(ledger.owned & !ledger.free).flatten().map(move |index| {
                 let block = shadow.block(id);
                 let start = ledger.offset + index * ledger.stride;
@@ -28,7 +31,7 @@ impl Slots {
                     block,
                     slots: if ledger.pool.is_some() { index..index + 1 } else { 0..block.len },
                     lifetime: match ledger.stamps.get(index as usize) {
-                        None => Some(Lifetime::Frame),
+                        None => (cleared >> index & 1 == 0).then_some(Lifetime::Frame),
                         Some(&VACANT) => None,
                         Some(_) => Some(Lifetime::UntilRemoved),
                     },

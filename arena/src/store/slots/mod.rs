@@ -93,6 +93,8 @@ pub(crate) struct Slots {
     removed: Vec<(u32, u32)>,
     /// The blocks that hold this frame's pushes.
     pushed: Vec<u32>,
+    /// For the first blocks in `pushed`, the slots whose values ended early, in a `clear`.
+    cleared: Vec<u64>,
     last_stamp: u64,
     frame_stamp: u64,
     /// Live values, by lifetime.
@@ -112,6 +114,7 @@ impl Slots {
             pool_table: Vec::new(),
             removed: Vec::new(),
             pushed: Vec::new(),
+            cleared: Vec::new(),
             last_stamp: VACANT,
             frame_stamp: 1,
             live: [0; 2],
@@ -198,6 +201,8 @@ impl Slots {
                 }
             }
         }
+        let pushed = self.pushed.iter().map(|&block| &self.ledgers[block as usize]);
+        self.cleared = pushed.map(|ledger| ledger.owned & !ledger.free).collect();
         self.frame_stamp += 2;
         self.live = [0; 2];
     }
@@ -212,6 +217,7 @@ impl Slots {
             shadow.forget(block, 0..shadow.block(block).geometry.slots);
             self.free(shadow, block, self.ledgers[block as usize].owned);
         }
+        self.cleared.clear();
         self.frame_stamp += 2;
         self.live[Lifetime::Frame as usize] = 0;
     }

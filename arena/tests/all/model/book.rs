@@ -124,11 +124,8 @@ impl Book {
         assert_eq!(arena.len(), self.live().count());
 
         let stats = arena.stats();
-        let cleared_pushes = self.records.iter().any(|r| r.pushed && r.state == State::Removed);
-        if !cleared_pushes {
-            let live_bytes: usize = self.live().map(|record| record.bytes.len()).sum();
-            assert_eq!(stats.live_bytes as usize, live_bytes);
-        }
+        let live_bytes: usize = self.live().map(|record| record.bytes.len()).sum();
+        assert_eq!(stats.live_bytes as usize, live_bytes);
         assert!(stats.capacity as usize >= self.end(), "a binding ends past the buffer");
     }
 }

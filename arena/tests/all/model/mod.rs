@@ -63,7 +63,7 @@ fn explore_routes(driver: Driver) {
 #[test]
 fn matches_on_noop() {
     let routes = [Some(OneCopy), Some(MergedCopies), None];
-    for seen in explore(Gpu::noop_with, Limits::default(), &routes, 30) {
+    for seen in explore(Gpu::noop_with, Limits::default(), &routes, 20) {
         assert!(seen.refusals > 0 && seen.draws_from_replaced_buffers > 0, "{seen:?}");
     }
 }

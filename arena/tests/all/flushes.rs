@@ -1,0 +1,241 @@
+//! What is promised of the two flushes, and of the order of calls around them.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use glam::UVec4;
+use uniform_arena::{Arena, Error, FlushReport, Route};
+
+use crate::support::{Driver, Gpu, logged, value};
+
+#[test]
+fn flush_into_submits_nothing() {
+    let gpu = Gpu::noop();
+    let mut arena = gpu.arena();
+    let handle = arena.insert(&value(1)).unwrap();
+    let mut encoder = gpu.encoder();
+    arena.flush_into(&mut encoder).unwrap();
+    assert_eq!(gpu.shown(&arena, handle), UVec4::ZERO);
+    gpu.submit(encoder);
+    assert_eq!(gpu.shown(&arena, handle), value(1));
+}
+
+#[test]
+fn flush_into_lets_one_handle_hold_two_values_in_one_submit() {
+    let gpu = Gpu::noop();
+    let mut arena = gpu.arena();
+    let handle = arena.insert(&value(0)).unwrap();
+    let mut encoders = [gpu.encoder(), gpu.encoder()];
+    let draws = [(0, 1), (0, 2), (1, 3)].map(|(encoder, n)| {
+        arena.set(handle, &value(n)).unwrap();
+        arena.flush_into(&mut encoders[encoder]).unwrap();
+        gpu.draw(&mut encoders[encoder], &arena, handle)
+    });
+    gpu.queue.submit(encoders.map(wgpu::CommandEncoder::finish));
+    assert_eq!(draws.map(|drawn| drawn.value()), [1, 2, 3].map(value));
+}
+
+#[test]
+fn flush_serves_what_was_recorded_before_it_and_may_be_repeated() {
+    let gpu = Gpu::noop();
+    let mut arena = gpu.arena();
+    let mut encoder = gpu.encoder();
+    let draws = [1, 2].map(|n| {
+        let handle = arena.push(&value(n)).unwrap();
+        let drawn = gpu.draw(&mut encoder, &arena, handle);
+        arena.flush().unwrap();
+        drawn
+    });
+    gpu.submit(encoder);
+    assert_eq!(draws.map(|drawn| drawn.value()), [1, 2].map(value));
+}
+
+#[test]
+fn a_clean_flush_makes_no_call_to_wgpu() {
+    let gpu = Gpu::noop();
+    let mut arena = gpu.arena();
+    arena.insert(&value(1)).unwrap();
+    assert!(!logged(|| assert!(arena.flush().is_ok())).is_empty());
+    // The changes of a value that is gone are no changes.
+    arena.push(&value(2)).unwrap();
+    arena.begin_frame();
+
+    let mut encoder = gpu.encoder();
+    let calls = logged(|| {
+        assert_eq!(arena.flush(), Ok(FlushReport::default()));
+        assert_eq!(arena.flush_into(&mut encoder), Ok(FlushReport::default()));
+    });
+    assert_eq!(calls, []);
+}
+
+#[test]
+fn flush_into_after_an_unflushed_bind_is_refused_and_flush_cures_it() {
+    let gpu = Gpu::noop();
+    let mut arena = gpu.arena();
+    let handle = arena.insert(&value(1)).unwrap();
+    let mut encoder = gpu.encoder();
+    let drawn = gpu.draw(&mut encoder, &arena, handle);
+    assert!(matches!(arena.flush_into(&mut encoder), Err(Error::FlushIntoAfterBind { .. })));
+    arena.flush().unwrap();
+    gpu.submit(encoder);
+    assert_eq!(drawn.value(), value(1));
+}
+
+#[test]
+fn flush_into_minds_only_the_values_that_were_bound() {
+    let gpu = Gpu::noop();
+    let mut arena = gpu.arena();
+    let [bound, other] = [1, 2].map(|n| arena.insert(&value(n)).unwrap());
+    let mut encoder = gpu.encoder();
+    arena.flush_into(&mut encoder).unwrap();
+    arena.set(other, &value(3)).unwrap();
+    gpu.draw(&mut encoder, &arena, bound);
+    assert_eq!(arena.flush_into(&mut encoder).unwrap().changed_bytes, 16);
+}
+
+#[test]
+fn a_bundle_may_be_recorded_before_the_flush() {
+    let gpu = Gpu::noop();
+    let mut arena = gpu.arena();
+    let handle = arena.insert(&value(1)).unwrap();
+    let mut bundle =
+        gpu.device.create_render_bundle_encoder(&wgpu::RenderBundleEncoderDescriptor {
+            color_formats: &[Some(wgpu::TextureFormat::Rgba8Unorm)],
+            sample_count: 1,
+            ..Default::default()
+        });
+    arena.bind(&mut bundle, 0, handle).unwrap();
+    assert_eq!(arena.flush_into(&mut gpu.encoder()).unwrap().changed_bytes, 16);
+}
+
+#[test]
+fn flush_after_flush_into_is_refused_until_the_encoder_is_dropped_or_the_frame_ends() {
+    let gpu = Gpu::noop();
+    let mut arena = gpu.arena();
+    let handle = arena.insert(&value(0)).unwrap();
+    for (n, submitted) in [(1, false), (2, true)] {
+        arena.begin_frame();
+        arena.set(handle, &value(0)).unwrap();
+        let mut encoder = gpu.encoder();
+        arena.flush_into(&mut encoder).unwrap();
+        arena.set(handle, &value(n)).unwrap();
+        assert!(matches!(arena.flush(), Err(Error::FlushAfterFlushInto { .. })));
+        if submitted {
+            gpu.submit(encoder);
+            arena.begin_frame();
+        } else {
+            drop(encoder);
+        }
+        arena.flush().unwrap();
+        assert_eq!(gpu.shown(&arena, handle), value(n));
+    }
+}
+
+#[test]
+fn debug_builds_warn_once_of_a_value_that_changed_after_it_was_bound() {
+    let gpu = Gpu::noop();
+    let mut arena = gpu.arena();
+    let [bound, other] = [1, 2].map(|n| arena.insert(&value(n)).unwrap());
+    let mut warnings_after_setting = |handle| {
+        arena.begin_frame();
+        gpu.draw(&mut gpu.encoder(), &arena, bound);
+        arena.set(handle, &value(3)).unwrap();
+        let lines = logged(|| assert!(arena.flush().is_ok()));
+        lines
+            .iter()
+            .filter(|(level, line)| *level == log::Level::Warn && line.contains("`push`"))
+            .count()
+    };
+    let expected = [0, usize::from(cfg!(debug_assertions)), 0];
+    assert_eq!([other, bound, bound].map(&mut warnings_after_setting), expected);
+}
+
+fn a_dropped_encoder_loses_nothing_on(gpu: &Gpu) {
+    for finished in [false, true] {
+        let mut arena = gpu.arena();
+        let handle = arena.insert(&value(1)).unwrap();
+        let mut encoder = gpu.encoder();
+        arena.flush_into(&mut encoder).unwrap();
+        if finished {
+            drop(encoder.finish())
+        } else {
+            drop(encoder)
+        }
+
+        arena.begin_frame();
+        let mut encoder = gpu.encoder();
+        arena.flush_into(&mut encoder).unwrap();
+        gpu.submit(encoder);
+        assert_eq!(gpu.shown(&arena, handle), value(1));
+        assert_eq!(arena.flush().unwrap().route, Route::Clean);
+    }
+}
+
+#[test]
+fn a_dropped_encoder_loses_nothing() {
+    a_dropped_encoder_loses_nothing_on(&Gpu::noop());
+}
+
+#[test]
+#[ignore = "needs Vulkan and GL drivers"]
+fn a_dropped_encoder_loses_nothing_on_real_drivers() {
+    Driver::ALL.iter().for_each(|driver| a_dropped_encoder_loses_nothing_on(&driver.open()));
+}
+
+#[test]
+fn resend_all_recovers_from_a_submit_that_wgpu_rejected() {
+    let gpu = Gpu::noop();
+    let mut arena = gpu.arena();
+    let handle = arena.insert(&value(1)).unwrap();
+    let mut encoder = gpu.encoder();
+    arena.flush_into(&mut encoder).unwrap();
+    let destroyed = gpu.arena().buffer().clone();
+    encoder.clear_buffer(&destroyed, 0, None);
+    let commands = encoder.finish();
+    destroyed.destroy();
+    let scope = gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
+    gpu.queue.submit([commands]);
+    assert!(pollster::block_on(scope.pop()).is_some());
+    assert_eq!(gpu.shown(&arena, handle), UVec4::ZERO);
+
+    arena.resend_all();
+    arena.begin_frame();
+    arena.flush().unwrap();
+    assert_eq!(gpu.shown(&arena, handle), value(1));
+}
+
+#[test]
+fn a_flush_sends_what_changed_and_not_what_lies_far_between() {
+    let mut arena = Gpu::noop().arena();
+    let handles: Vec<_> = (0..4000).map(|n| arena.insert(&value(n)).unwrap()).collect();
+    arena.flush().unwrap();
+    for n in [0, 2000, 3999] {
+        arena.set(handles[n], &value(0)).unwrap();
+    }
+    let report = arena.flush().unwrap();
+    assert_eq!((report.route, report.commands), (Route::MergedCopies, 3));
+    assert_eq!((report.changed_bytes, report.uploaded_bytes), (48, 48));
+}
+
+#[test]
+fn the_arena_never_waits_and_leaves_the_device_lost_callback_alone() {
+    let gpu = Gpu::noop();
+    let lost = Arc::new(AtomicBool::new(false));
+    let flag = Arc::clone(&lost);
+    gpu.device.set_device_lost_callback(move |_, _| flag.store(true, Ordering::Relaxed));
+    let calls = logged(|| {
+        let mut arena = Arena::new(&gpu.device, &gpu.queue);
+        for n in 0..300 {
+            arena.begin_frame();
+            arena.insert(&value(n)).unwrap();
+            arena.flush().unwrap();
+        }
+        arena.shrink_to_fit().unwrap();
+    });
+    let polls = |calls: &[(_, String)]| calls.iter().any(|(_, call)| call.contains("Device::poll"));
+    assert!(!polls(&calls));
+
+    gpu.device.destroy();
+    assert!(polls(&logged(|| drop(gpu.device.poll(wgpu::PollType::wait_indefinitely())))));
+    assert!(lost.load(Ordering::Relaxed));
+}
