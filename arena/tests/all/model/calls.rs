@@ -36,7 +36,7 @@ impl Run<'_> {
 
     pub fn add_batch<T: Sample>(&mut self, window: u32, capacity: usize, push: bool) {
         let layout = match self.arena.batch_layout::<T>(window) {
-            Err(Error::TooLarge { .. }) if T::size() > window as usize => return,
+            Err(Error::BadOption { .. }) if T::size() > window as usize => return,
             layout => layout.unwrap(),
         };
         let (stride, window_len) = (layout.stride() as usize, layout.window_len() as usize);

@@ -1,7 +1,9 @@
 //! Values, prefixes and batches behind one interface, each keeping its own expected bytes.
 
 use glam::UVec4;
-use uniform_arena::{Access, Arena, Batch, BatchLayout, Entry, Error, Handle, Result};
+use uniform_arena::{
+    Access, Arena, Batch, BatchLayout, Entry, Error, FieldPath, Handle, Result, field,
+};
 use wgpu::ComputePass;
 
 use super::samples::Sample;
@@ -53,12 +55,32 @@ fn in_range(result: Result<()>, allowed: bool) -> Result<bool> {
     }
 }
 
+fn set_row<T>(
+    arena: &mut Arena,
+    handle: Handle<T>,
+    path: FieldPath<T, UVec4>,
+    row: usize,
+    seed: u32,
+    bytes: &mut [u8],
+) -> Result<()> {
+    let result = arena.set_field(handle, path, &<[UVec4; 1]>::new(seed)[0]);
+    if in_range(result, row * 16 < bytes.len())? {
+        bytes[row * 16..][..16].copy_from_slice(&<[UVec4; 1]>::packed(seed));
+    }
+    // An index is checked before the handle is.
+    arena.offset(handle).map(drop)
+}
+
 pub struct Single;
 
 impl<T: Sample> Held for With<Handle<T>, Single> {
     fn change(&self, arena: &mut Arena, how: Change, seed: u32, bytes: &mut Vec<u8>) -> Result<()> {
         let (handle, value) = (self.0, T::new(seed));
         match how {
+            Change::Part(row) if T::row(0).is_some() => {
+                let row = row % (T::size() / 16 + 1);
+                return set_row(arena, handle, T::row(row).unwrap(), row, seed, bytes);
+            }
             Change::IfChanged { same } => {
                 let changed = arena.set_if_changed(handle, &value)?;
                 assert_eq!(changed, *bytes != T::packed(seed));
@@ -93,8 +115,11 @@ pub struct Prefix;
 impl Held for With<Handle<[Joint; JOINTS]>, Prefix> {
     fn change(&self, arena: &mut Arena, how: Change, seed: u32, bytes: &mut Vec<u8>) -> Result<()> {
         let len = match how {
-            Change::Part(len) => len % 6,
-            Change::Resize(len) => len,
+            Change::Part(row) => {
+                let path = field!([Joint; JOINTS], [row / 4][row % 4]);
+                return set_row(arena, self.0, path, row, seed, bytes);
+            }
+            Change::Resize(len) => len / 4,
             Change::Whole(_) => bytes.len() / Joint::size(),
             Change::IfChanged { .. } | Change::FromWorker => JOINTS,
         };

@@ -33,8 +33,12 @@ fn explore(
         let limits = Limits { min_uniform_buffer_offset_alignment: alignment, ..limits.clone() };
         let gpus = [open(limits.clone()), open(limits)];
         for ((&route, seen), number) in routes.iter().zip(&seen).zip(0..) {
-            let mut config =
-                Config { cases: cases * effort, failure_persistence: None, ..Config::default() };
+            let mut config = Config {
+                cases: cases * effort,
+                failure_persistence: None,
+                max_shrink_time: 20_000,
+                ..Config::default()
+            };
             let base = if let RngSeed::Fixed(seed) = config.rng_seed { seed } else { 0 };
             config.rng_seed = RngSeed::Fixed(base << 16 | u64::from(alignment + number));
             let outcome = TestRunner::new(config).run(&script::script(), |script| {

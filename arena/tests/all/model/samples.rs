@@ -1,13 +1,18 @@
 //! Types of many sizes, each with its packed bytes worked out apart from the library.
 
 use glam::{UVec3, UVec4};
-use uniform_arena::Uniform;
+use uniform_arena::{FieldPath, Uniform, field};
 
-pub trait Sample: Uniform + Send + Sync + 'static {
+pub trait Sample: Uniform + Sized + Send + Sync + 'static {
     /// How many words it has. They lie back to back under std140.
     const WORDS: u32;
 
     fn new(seed: u32) -> Self;
+
+    /// The path to a row, if the type is made of rows.
+    fn row(_: usize) -> Option<FieldPath<Self, UVec4>> {
+        None
+    }
 
     /// In whole rows of 16 bytes.
     fn packed(seed: u32) -> Vec<u8> {
@@ -49,6 +54,10 @@ impl<const N: usize> Sample for [UVec4; N] {
     fn new(seed: u32) -> Self {
         let row = |row| std::array::from_fn(|column| word(seed, (row * 4 + column) as u32));
         std::array::from_fn(|n| UVec4::from_array(row(n)))
+    }
+
+    fn row(index: usize) -> Option<FieldPath<Self, UVec4>> {
+        Some(field!(Self, [index]))
     }
 }
 
