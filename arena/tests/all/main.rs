@@ -9,6 +9,7 @@ mod flushes;
 mod growth;
 mod memory;
 mod model;
+mod pixels;
 mod slots;
 mod support;
 mod threads;

@@ -1,0 +1,66 @@
+//! What the arena asks of the heap. A binary of its own, since it replaces the allocator.
+
+use allocation_counter::measure;
+use glam::Mat4;
+use uniform_arena::{Arena, Handle, Route};
+
+/// 128 bytes.
+type Object = [Mat4; 2];
+const OBJECT: Object = [Mat4::IDENTITY; 2];
+
+/// How often the heap is asked in a frame that changes, replaces, pushes and batches `count`
+/// values, once such frames have settled.
+fn allocations_in_a_steady_frame(count: usize) -> u64 {
+    let (device, queue) = wgpu::Device::noop(&Default::default());
+    let mut arena = Arena::new(&device, &queue);
+    // wgpu allocates for each command, which would hide what is ours.
+    arena.force_route(Some(Route::OneCopy));
+    let layout = arena.batch_layout::<Object>(16 << 10).unwrap();
+    let batch = arena.insert_batch(&layout, count).unwrap();
+    let mut handles: Vec<Handle<Object>> =
+        (0..count).map(|_| arena.insert(&OBJECT).unwrap()).collect();
+
+    let mut frame = || {
+        arena.begin_frame();
+        arena.write_batch(batch, std::iter::repeat_n(&OBJECT, count)).unwrap();
+        for (index, handle) in handles.iter_mut().enumerate() {
+            let heir = arena.insert(&OBJECT).unwrap();
+            arena.remove(std::mem::replace(handle, heir)).unwrap();
+            arena.set(heir, &OBJECT).unwrap();
+            arena.set_if_changed(heir, &[Mat4::ZERO; 2]).unwrap();
+            arena.set_element(batch, index, &OBJECT).unwrap();
+            arena.push(&OBJECT).unwrap();
+        }
+        let mut writer = arena.writer();
+        handles.iter().for_each(|&handle| writer.set(handle, &OBJECT).unwrap());
+        drop(writer);
+        arena.flush().unwrap();
+        device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+    };
+    (0..5).for_each(|_| frame());
+    measure(frame).count_total
+}
+
+#[test]
+fn a_steady_frame_allocates_nothing_per_value() {
+    // What is left is wgpu's encoder and submit.
+    let [few, many] = [100, 3000].map(allocations_in_a_steady_frame);
+    println!("{few} allocations for 100 values, {many} for 3,000");
+    assert!(many <= few);
+}
+
+#[test]
+fn bookkeeping_is_at_most_24_bytes_a_value() {
+    let (device, queue) = wgpu::Device::noop(&Default::default());
+    // Tables double, so a count just past a power of two is their worst case.
+    for count in [4000, 34_000] {
+        let mut arena = Arena::new(&device, &queue);
+        let first_capacity = arena.stats().capacity;
+        let held = measure(|| (0..count).for_each(|_| _ = arena.insert(&OBJECT).unwrap()));
+        // The noop backend keeps the GPU's buffer on the heap too.
+        let buffer = arena.stats().capacity - first_capacity;
+        let per_value = (held.bytes_current as u64 - buffer) as f64 / f64::from(count) - 128.0;
+        println!("{per_value:.1} bytes a value for {count} values");
+        assert!((0.0..=24.0).contains(&per_value));
+    }
+}
