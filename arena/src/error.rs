@@ -178,6 +178,80 @@ pub enum Error {
         /// What is wrong, and the cure.
         problem: Box<str>,
     },
+
+    /// A shader is malformed, or declares a uniform that cannot be filled rightly.
+    #[cfg(feature = "reflect")]
+    #[error("line {line} of the shader: {problem}")]
+    #[non_exhaustive]
+    BadShader {
+        /// The line at fault, from 1.
+        line: u32,
+        /// What is wrong, and the cure.
+        problem: Box<str>,
+    },
+
+    /// A Rust type and a shader's differ.
+    #[cfg(feature = "reflect")]
+    #[error(
+        "`{rust}` does not match the shader's `{shader}`; \
+         change one of them, or generate the shader's with `Declarations`:{}",
+        .differences.iter().map(|it| format!("\n  {it}")).collect::<String>()
+    )]
+    #[non_exhaustive]
+    Mismatch {
+        /// The Rust type.
+        rust: &'static str,
+        /// The shader's variable or struct.
+        shader: Box<str>,
+        /// Every difference.
+        differences: Vec<crate::reflect::Difference>,
+    },
+
+    /// A shader has no such uniform, struct or member.
+    #[cfg(feature = "reflect")]
+    #[error(
+        "{owner} has no `{name}`; {}",
+        match &**.nearest {
+            [] => "it declares no uniform and no struct".into(),
+            names => format!("the nearest names are `{}`", names.join("`, `")),
+        }
+    )]
+    #[non_exhaustive]
+    NoSuchName {
+        /// The name asked for.
+        name: Box<str>,
+        /// Where it was looked for.
+        owner: Box<str>,
+        /// A few of the names that are there, nearest first.
+        nearest: Box<[String]>,
+    },
+
+    /// A path is malformed, has an index out of range, or was resolved for another layout.
+    #[cfg(feature = "reflect")]
+    #[error("bad path `{path}`: {problem}")]
+    #[non_exhaustive]
+    BadPath {
+        /// The path.
+        path: Box<str>,
+        /// What is wrong with it.
+        problem: Box<str>,
+    },
+
+    /// A member was set or read as a type that it does not have.
+    #[cfg(feature = "reflect")]
+    #[error(
+        "`{path}` is {shader} in the shader, and `{rust}` does not fit that; use the same shape \
+         and kind of number, with a suffix on a literal, as in `1_u32`"
+    )]
+    #[non_exhaustive]
+    WrongType {
+        /// The path of the member.
+        path: Box<str>,
+        /// Its type.
+        shader: Box<str>,
+        /// The Rust type that was given or asked for.
+        rust: &'static str,
+    },
 }
 
 impl Error {

@@ -8,6 +8,8 @@ mod error;
 mod field;
 mod handle;
 mod plan;
+#[cfg(feature = "reflect")]
+pub mod reflect;
 mod store;
 mod uniform;
 mod upload;

@@ -10,6 +10,8 @@ mod frame;
 mod memory;
 mod prefix;
 mod rebuild;
+#[cfg(feature = "reflect")]
+mod records;
 mod threads;
 mod values;
 

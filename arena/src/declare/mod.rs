@@ -6,6 +6,8 @@ mod source;
 mod syntax;
 
 use syntax::Language;
+#[cfg(feature = "reflect")]
+pub(crate) use syntax::wgsl_type;
 
 use crate::layout::Layout;
 use crate::{Access, BatchLayout, Result, Uniform};

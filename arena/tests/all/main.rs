@@ -1,6 +1,8 @@
 //! The library's integration tests: modules of one binary, so that wgpu is linked once.
 
 mod batches;
+mod check;
+mod conformance;
 mod declarations;
 mod derive;
 mod errors;
@@ -11,5 +13,6 @@ mod memory;
 mod model;
 mod pixels;
 mod slots;
+mod records;
 mod support;
 mod threads;

@@ -31,6 +31,14 @@ impl Driver {
     }
 
     pub fn open_with(self, required_limits: Limits) -> Gpu {
+        self.open_with_features(required_limits, wgpu::Features::empty())
+    }
+
+    pub fn open_with_features(
+        self,
+        required_limits: Limits,
+        required_features: wgpu::Features,
+    ) -> Gpu {
         let backends = if self == Self::Vulkan { Backends::VULKAN } else { Backends::GL };
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
             backends,
@@ -42,7 +50,8 @@ impl Driver {
             pollster::block_on(instance.request_adapter(&options)).unwrap_or_else(|error| {
                 panic!("no {self:?} driver, which scripts/test installs: {error}")
             });
-        let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
+        let descriptor =
+            wgpu::DeviceDescriptor { required_limits, required_features, ..Default::default() };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
         Gpu { device, queue }
     }

@@ -37,6 +37,11 @@ pub(super) fn lower(outline: &Outline) -> Result<Shader, Diagnostic> {
             let difference =
                 comparable.flat_map(|it| difference(it, members, *span, &lines)).next();
             shader.naga_differences.extend(difference.map(|difference| (name.into(), difference)));
+            let placed = lowered.iter().flat_map(Layout::members).zip(members);
+            let mut aggregates = placed.filter(|(ours, _)| ours.layout.is_aggregate());
+            if aggregates.any(|(_, theirs)| theirs.offset % 16 != 0) {
+                shader.naga_misaligned.insert(name.into());
+            }
             shader.member_lines.insert(name.into(), lines);
             structs.insert(name, handle);
         }

@@ -21,7 +21,7 @@ mod outline;
 mod tokens;
 mod uniform_space;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 
 use crate::Layout;
@@ -52,6 +52,8 @@ pub struct Shader {
     has_code: bool,
     member_lines: HashMap<String, Vec<u32>>,
     naga_differences: HashMap<String, Diagnostic>,
+    /// The structs in which naga puts an array or a struct off a multiple of 16.
+    naga_misaligned: HashSet<String>,
 }
 
 /// A uniform variable or a struct.
@@ -98,6 +100,13 @@ impl Shader {
     /// Whether it declares a function or a variable, and so is more than a file of types.
     pub fn has_code(&self) -> bool {
         self.has_code
+    }
+
+    /// Whether naga's own layout of this type is one that it refuses as a uniform. A
+    /// [difference](Self::naga_difference) then stops the shader, and cannot misread anything.
+    pub fn naga_misaligns(&self, declaration: &Declaration) -> bool {
+        let structs = declaration.layout.structs();
+        structs.iter().filter_map(|it| it.name()).any(|name| self.naga_misaligned.contains(name))
     }
 
     /// The line of each member of the struct called `name`.

@@ -1,0 +1,42 @@
+//! Layouts read from WGSL: a check of your types against a hand-written shader, and values set by
+//! name with no Rust type. Needs the `reflect` feature.
+
+mod compare;
+mod path;
+mod record;
+mod schema;
+mod value;
+
+pub use compare::{Difference, Found};
+pub use path::{Locator, Path};
+pub use record::Record;
+pub use schema::Schema;
+pub use value::Value;
+
+use crate::{Result, Uniform};
+
+/// Checks that the uniform variable or struct called `name` reads a packed `T` as it was meant.
+///
+/// [`Schema::check`] has the rules.
+///
+/// ```
+/// use uniform_arena::{Uniform, reflect};
+///
+/// #[derive(Uniform)]
+/// struct Material { metallic: f32, roughness: f32 }
+///
+/// let shader = "struct Material { roughness: f32, metallic: f32 }
+///               @group(0) @binding(0) var<uniform> material: Material;";
+/// let error = reflect::check::<Material>(shader, "material").unwrap_err();
+/// assert!(error.to_string().contains(
+///     "`metallic` is f32 at offset 0 in Rust, and f32 at offset 4 in the shader"
+/// ));
+/// ```
+///
+/// # Errors
+///
+/// [`Error::Mismatch`](crate::Error::Mismatch) with every difference, or an error of
+/// [`Schema::from_wgsl`].
+pub fn check<T: Uniform>(wgsl: &str, name: &str) -> Result<()> {
+    Schema::from_wgsl(wgsl, name)?.check::<T>()
+}

@@ -1,0 +1,61 @@
+//! Real shaders and glslang judge the derive and the declarations.
+
+mod corpus;
+mod glslang;
+mod read_back;
+mod sample;
+
+use sample::{Probe, Sample};
+use uniform_arena::layout::Layout;
+use uniform_arena::{Arena, Bindable, Declarations, Result, Shape, Uniform, reflect};
+
+/// What the tests need of one type.
+pub struct Case {
+    name: &'static str,
+    layout: Layout,
+    shape: Shape,
+    declare: fn(Declarations, u32, u32, &str) -> Declarations,
+    check: fn(&str, &str) -> Result<()>,
+    /// Inserts a sample, to be read as `u`, and gives its offset.
+    insert: fn(&mut Arena, &mut Probe) -> (Box<dyn Bindable>, u32),
+}
+
+impl Case {
+    fn of<T: Uniform + Sample + 'static>() -> Self {
+        Self {
+            name: std::any::type_name::<T>(),
+            layout: T::layout(),
+            shape: Shape::of::<T>(),
+            declare: Declarations::uniform::<T>,
+            check: reflect::check::<T>,
+            insert: |arena, probe| {
+                // A first value, with other numbers, takes the slot at offset zero.
+                let mut decoy = Probe { reads: vec![Default::default(); 500] };
+                arena.insert(&T::sample(&mut decoy, "", "")).unwrap();
+                let handle = arena.insert(&T::sample(probe, "u", "")).unwrap();
+                (Box::new(handle), arena.offset(handle).unwrap())
+            },
+        }
+    }
+
+    fn wgsl(&self) -> String {
+        (self.declare)(Declarations::new(), 0, 0, "u").wgsl().unwrap()
+    }
+}
+
+fn without_f16() -> Vec<Case> {
+    let derived: Vec<_> = corpus::derived().into_iter().flatten().collect();
+    assert!(derived.len() >= 100);
+    derived.into_iter().chain(corpus::bare()).collect()
+}
+
+#[test]
+fn generated_wgsl_passes_the_check_and_webgl2s_size_rule() {
+    for case in without_f16().into_iter().chain(corpus::halves()) {
+        let wgsl = case.wgsl();
+        (case.check)(&wgsl, "u").unwrap_or_else(|error| panic!("{error}\n{wgsl}"));
+        let declared = reflect::Schema::from_wgsl(&wgsl, "u").unwrap().layout().size();
+        assert_eq!(declared, case.layout.size().next_multiple_of(16), "{wgsl}");
+        assert!(!wgsl.contains("@size") && !wgsl.contains("@align"), "{wgsl}");
+    }
+}

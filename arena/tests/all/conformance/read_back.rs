@@ -1,0 +1,160 @@
+//! A compute shader copies every scalar of a uniform to a buffer.
+
+use glam::{Vec2, Vec4};
+use uniform_arena::{Access, Arena, Bindable, Declarations, Shape, Uniform};
+use wgpu::{BindGroupEntry, BindingResource, BufferUsages, ShaderStages};
+
+use super::sample::{Probe, Sample};
+use super::{Case, corpus, without_f16};
+use crate::support::{Driver, Gpu};
+
+/// These take one type each, so a member of another type does not compile.
+const CONVERSIONS: &str = "
+    fn from_f32(x: f32) -> u32 { return bitcast<u32>(x); }
+    fn from_i32(x: i32) -> u32 { return bitcast<u32>(x); }
+    fn from_u32(x: u32) -> u32 { return x; }
+    @group(1) @binding(0) var<storage, read_write> out: array<u32>;";
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn vulkan_reads_every_scalar() {
+    read_all(&Driver::Vulkan.open(), without_f16());
+}
+
+#[test]
+#[ignore = "needs a GL driver"]
+fn gl_reads_every_scalar() {
+    read_all(&Driver::Gl.open(), without_f16());
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn vulkan_reads_every_f16() {
+    let driver = Driver::Vulkan;
+    read_all(
+        &driver.open_with_features(driver.limits(), wgpu::Features::SHADER_F16),
+        corpus::halves(),
+    );
+}
+
+#[test]
+#[ignore = "needs Vulkan and GL drivers"]
+fn batch_getters_read_every_scalar() {
+    for gpu in [Driver::Vulkan.open(), Driver::Gl.open()] {
+        read_batch::<corpus::Frame>(&gpu);
+        read_batch::<corpus::Small>(&gpu);
+        read_batch::<f32>(&gpu);
+        read_batch::<Vec2>(&gpu);
+        read_batch::<[Vec2; 2]>(&gpu);
+        // No dense window of these 272 bytes fits in 4 KiB, so their stride is padded.
+        read_batch::<[Vec4; 17]>(&gpu);
+    }
+}
+
+fn read_all(gpu: &Gpu, cases: Vec<Case>) {
+    let mut arena = gpu.arena();
+    for case in cases {
+        let mut probe = Probe::default();
+        let (value, offset) = (case.insert)(&mut arena, &mut probe);
+        assert_ne!(offset, 0, "{}", case.name);
+        arena.flush().unwrap();
+        let resource = arena.binding(case.shape).unwrap();
+        run(gpu, &arena, &case.wgsl(), &probe, (case.shape, resource, Some(&*value)));
+    }
+}
+
+fn read_batch<T: Uniform + Sample>(gpu: &Gpu) {
+    let mut arena = gpu.arena();
+    let layout = arena.batch_layout::<T>(4096).unwrap();
+    let batch = arena.insert_batch(&layout, 3).unwrap();
+    let mut probe = Probe::default();
+    let elements = [0, 1, 2].map(|index| T::sample(&mut probe, &format!("element({index}u)"), ""));
+    arena.write_batch(batch, &elements).unwrap();
+    arena.flush().unwrap();
+    for access in [Access::Uniform, Access::Storage] {
+        let wgsl = Declarations::new().batch(&layout, access, 0, 0, "element").wgsl().unwrap();
+        let window = arena.windows(batch, access).unwrap().next().unwrap();
+        let resource = arena.fixed_binding(window).unwrap();
+        run(gpu, &arena, &wgsl, &probe, (layout.shape(access), resource, None));
+    }
+}
+
+/// The input is bound at the dynamic offset of a value, if one is given.
+fn run(
+    gpu: &Gpu,
+    arena: &Arena,
+    declarations: &str,
+    probe: &Probe,
+    (shape, resource, dynamic): (Shape, BindingResource, Option<&dyn Bindable>),
+) {
+    let device = &gpu.device;
+    let reads = probe.reads.iter().enumerate();
+    let body: String =
+        reads.map(|(index, (read, _))| format!("out[{index}] = {read};\n")).collect();
+    let mut wgsl =
+        format!("{declarations}{CONVERSIONS}\n@compute @workgroup_size(1) fn main() {{\n{body}}}");
+    if wgsl.starts_with("enable f16") {
+        wgsl += "fn from_f16(x: f16) -> u32 { return bitcast<u32>(f32(x)); }";
+    }
+    let source = wgpu::ShaderSource::Wgsl(wgsl.into());
+    let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+
+    let out = device.create_buffer(&wgpu::BufferDescriptor {
+        label: None,
+        size: 4 * probe.reads.len() as u64,
+        usage: BufferUsages::STORAGE | BufferUsages::COPY_SRC,
+        mapped_at_creation: false,
+    });
+    let input_entry = match dynamic {
+        Some(_) => shape.layout_entry(0, ShaderStages::COMPUTE),
+        None => shape.fixed_layout_entry(0, ShaderStages::COMPUTE),
+    };
+    let ty = wgpu::BindingType::Buffer {
+        ty: wgpu::BufferBindingType::Storage { read_only: false },
+        has_dynamic_offset: false,
+        min_binding_size: None,
+    };
+    let output_entry = wgpu::BindGroupLayoutEntry { ty, ..input_entry };
+    let [(input_layout, input), (output_layout, output)] =
+        [(input_entry, resource), (output_entry, out.as_entire_binding())].map(
+            |(entry, resource)| {
+                let descriptor = wgpu::BindGroupLayoutDescriptor { label: None, entries: &[entry] };
+                let layout = device.create_bind_group_layout(&descriptor);
+                let entries = &[BindGroupEntry { binding: 0, resource }];
+                let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
+                    label: None,
+                    layout: &layout,
+                    entries,
+                });
+                (layout, group)
+            },
+        );
+    let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+        bind_group_layouts: &[Some(&input_layout), Some(&output_layout)],
+        ..Default::default()
+    });
+    let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        label: None,
+        layout: Some(&layout),
+        module: &module,
+        entry_point: None,
+        compilation_options: Default::default(),
+        cache: None,
+    });
+
+    let mut encoder = gpu.encoder();
+    let mut pass = encoder.begin_compute_pass(&Default::default());
+    pass.set_pipeline(&pipeline);
+    match dynamic {
+        Some(value) => arena.set_bind_group(&mut pass, 0, &input, [(0, value)]).unwrap(),
+        None => pass.set_bind_group(0, &input, &[]),
+    }
+    pass.set_bind_group(1, &output, &[]);
+    pass.dispatch_workgroups(1, 1, 1);
+    drop(pass);
+    gpu.submit(encoder);
+
+    for (got, (read, expected)) in gpu.read(&out).chunks(4).zip(&probe.reads) {
+        assert_eq!(got, expected.to_le_bytes(), "{read} in\n{declarations}");
+    }
+}
