@@ -1,0 +1,72 @@
+//! The device under test.
+
+use std::time::Instant;
+
+use uniform_arena::Arena;
+use wgpu::{Buffer, BufferUsages, CommandEncoder};
+
+use crate::suite::Timing;
+
+/// The offset alignment of a device with default limits.
+pub const ALIGNMENT: usize = 256;
+
+#[derive(Clone)]
+pub struct Gpu {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+}
+
+impl Gpu {
+    /// `WGPU_BACKEND` and `WGPU_ADAPTER_NAME` choose among the adapters.
+    pub fn open() -> Self {
+        let instance =
+            wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        let adapter = wgpu::util::initialize_adapter_from_env_or_default(&instance, None);
+        let adapter = pollster::block_on(adapter).expect("no adapter; scripts/test installs Mesa's");
+        assert_ne!(adapter.get_info().backend, wgpu::Backend::Noop, "noop timings mean nothing");
+        let required_limits = wgpu::Limits::downlevel_defaults();
+        let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
+        Self { device, queue }
+    }
+
+    pub fn arena(&self) -> Arena {
+        Arena::builder().usage(BufferUsages::COPY_SRC).build(&self.device, &self.queue).unwrap()
+    }
+
+    pub fn uniform_buffer(&self, size: usize) -> Buffer {
+        self.buffer(size as u64, BufferUsages::UNIFORM | BufferUsages::COPY_SRC)
+    }
+
+    pub fn buffer(&self, size: u64, usage: BufferUsages) -> Buffer {
+        let usage = usage | BufferUsages::COPY_DST;
+        let descriptor = wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
+        self.device.create_buffer(&descriptor)
+    }
+
+    /// Records and submits one frame, then waits for it.
+    pub fn frame(&self, record: impl FnOnce(&mut CommandEncoder)) -> Timing {
+        let start = Instant::now();
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        record(&mut encoder);
+        self.queue.submit([encoder.finish()]);
+        let cpu = start.elapsed();
+        self.device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+        Timing { cpu, done: start.elapsed() }
+    }
+
+    /// The contents of `buffers`, one after another.
+    pub fn read<'a>(&self, buffers: impl IntoIterator<Item = &'a Buffer> + Clone) -> Vec<u8> {
+        let size = buffers.clone().into_iter().map(Buffer::size).sum();
+        let copy = self.buffer(size, BufferUsages::MAP_READ);
+        self.frame(|encoder| {
+            let mut offset = 0;
+            for buffer in buffers {
+                encoder.copy_buffer_to_buffer(buffer, 0, &copy, offset, buffer.size());
+                offset += buffer.size();
+            }
+            encoder.map_buffer_on_submit(&copy, wgpu::MapMode::Read, .., Result::unwrap);
+        });
+        copy.get_mapped_range(..).unwrap().to_vec()
+    }
+}

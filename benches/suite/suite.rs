@@ -1,0 +1,118 @@
+//! Running one row under criterion, and logging it for `scripts/bench-report`.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use criterion::{Criterion, SamplingMode};
+
+use crate::gpu::Gpu;
+
+/// Enough for staging memory and caches to settle.
+const UNTIMED_ROUNDS: usize = 3;
+
+#[derive(Clone, Copy)]
+pub struct Timing {
+    /// Until `submit` returned.
+    pub cpu: Duration,
+    /// Until the GPU was done.
+    pub done: Duration,
+}
+
+impl Timing {
+    /// Times work in which the GPU has no part.
+    pub fn of(work: impl FnOnce()) -> Self {
+        let start = Instant::now();
+        work();
+        let cpu = start.elapsed();
+        Self { cpu, done: cpu }
+    }
+}
+
+/// One contender at one piece of work.
+pub trait Trial {
+    /// Does one round. Making up its input is not timed.
+    fn round(&mut self) -> Timing;
+
+    /// Panics unless the rounds so far have had the right result.
+    fn check(&mut self);
+}
+
+pub struct Suite {
+    pub gpu: Gpu,
+    /// Whether to run every row, and not only the headline ones.
+    pub full: bool,
+    criterion: Criterion,
+    log: File,
+}
+
+impl Suite {
+    pub fn new() -> Self {
+        let gpu = Gpu::open();
+        let full = std::env::var_os("BENCH_FULL").is_some();
+        let budget = Duration::from_millis(if full { 100 } else { 1000 });
+        let criterion = Criterion::default()
+            .sample_size(10)
+            .nresamples(2000)
+            .warm_up_time(budget / 4)
+            .measurement_time(budget)
+            .configure_from_args();
+
+        let default_log = concat!(env!("CARGO_TARGET_TMPDIR"), "/bench.jsonl");
+        let path = PathBuf::from(std::env::var_os("BENCH_LOG").unwrap_or(default_log.into()));
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        let mut log = File::create(&path).unwrap();
+        let info = gpu.device.adapter_info();
+        println!("{} on {}; logging to {}", info.name, info.backend, path.display());
+        let header = serde_json::json!({
+            "adapter": info.name,
+            "driver": format!("{} {}", info.driver, info.driver_info).trim(),
+            "backend": info.backend.to_str(),
+            "software": info.device_type == wgpu::DeviceType::Cpu,
+            "full": full,
+            "arguments": std::env::args().skip(1).filter(|arg| arg != "--bench").collect::<Vec<_>>(),
+        });
+        writeln!(log, "{header}").unwrap();
+        Self { gpu, full, criterion, log }
+    }
+
+    /// Criterion sees CPU time. The log has the median round, in CPU time and until the GPU is done.
+    /// A row that is filtered out is never set up.
+    pub fn measure<T: Trial>(&mut self, work: &str, contender: &str, set_up: impl Fn(&Gpu) -> T) {
+        let (mut trial, mut rounds) = (None, Vec::new());
+        let mut group = self.criterion.benchmark_group(work);
+        group.sampling_mode(SamplingMode::Flat).bench_function(contender, |bencher| {
+            let trial = trial.get_or_insert_with(|| {
+                let mut trial = set_up(&self.gpu);
+                for _ in 0..UNTIMED_ROUNDS {
+                    trial.round();
+                }
+                trial
+            });
+            bencher.iter_custom(|count| {
+                let first = rounds.len();
+                rounds.extend((0..count).map(|_| trial.round()));
+                rounds[first..].iter().map(|round| round.cpu).sum()
+            });
+        });
+        group.finish();
+
+        let Some(mut trial) = trial else { return };
+        trial.check();
+        let row = serde_json::json!({
+            "work": work,
+            "contender": contender,
+            "rounds": rounds.len(),
+            "cpu_us": median_us(rounds.iter().map(|round| round.cpu)),
+            "done_us": median_us(rounds.iter().map(|round| round.done)),
+        });
+        writeln!(self.log, "{row}").unwrap();
+    }
+}
+
+fn median_us(times: impl Iterator<Item = Duration>) -> f64 {
+    let mut times: Vec<_> = times.collect();
+    let middle = times.len() / 2;
+    times.select_nth_unstable(middle).1.as_nanos() as f64 / 1000.0
+}
