@@ -71,7 +71,8 @@ impl PeerChurn {
         let scene = Scene::<Model>::new(COUNT);
         let mut allocator = Allocator::with_max_allocs(2 * COUNT as u32, 2 * COUNT as u32);
         let mut values = SlotMap::new();
-        let insert = |object: &Model| values.insert((allocator.allocate(1).unwrap(), object.padded()));
+        let insert =
+            |object: &Model| values.insert((allocator.allocate(1).unwrap(), object.padded()));
         Self { keys: scene.objects.iter().map(insert).collect(), scene, values, allocator }
     }
 }
@@ -110,7 +111,8 @@ impl Trial for CleanFlushes {
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         Timing::of(|| {
             for _ in 0..CLEAN_FLUSHES {
-                self.clean &= self.slots.arena.flush_into(&mut encoder).unwrap().route == Route::Clean;
+                self.clean &=
+                    self.slots.arena.flush_into(&mut encoder).unwrap().route == Route::Clean;
             }
         })
     }

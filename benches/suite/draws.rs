@@ -62,13 +62,27 @@ pub fn run(suite: &mut Suite) {
 
 /// A bind group for each of a peer's buffers.
 fn peer_groups(gpu: &Gpu, objects: &[Model], way: Way) -> (BindGroupLayout, Vec<BindGroup>) {
-    let entry = if way == Way::BufferPerObject { Shape::fixed_layout_entry } else { Shape::layout_entry };
+    let entry =
+        if way == Way::BufferPerObject { Shape::fixed_layout_entry } else { Shape::layout_entry };
     let entries = &[entry(Shape::of::<Model>(), 0, wgpu::ShaderStages::VERTEX)];
-    let layout = gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries });
+    let layout = gpu
+        .device
+        .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries });
     let create_group = |buffer: &wgpu::Buffer| {
-        let binding = wgpu::BufferBinding { buffer, offset: 0, size: wgpu::BufferSize::new(Model::SIZE as u64) };
-        let entries = &[wgpu::BindGroupEntry { binding: 0, resource: wgpu::BindingResource::Buffer(binding) }];
-        gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &layout, entries })
+        let binding = wgpu::BufferBinding {
+            buffer,
+            offset: 0,
+            size: wgpu::BufferSize::new(Model::SIZE as u64),
+        };
+        let entries = &[wgpu::BindGroupEntry {
+            binding: 0,
+            resource: wgpu::BindingResource::Buffer(binding),
+        }];
+        gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &layout,
+            entries,
+        })
     };
     let groups = Peer::new(gpu, objects, way).buffers.iter().map(create_group).collect();
     (layout, groups)
@@ -85,21 +99,36 @@ impl<F: Fn(&mut RenderPass<'_>)> Drawing<F> {
     fn new(gpu: &Gpu, layout: &BindGroupLayout, objects_per_bind: u32, draw: F) -> Self {
         let device = &gpu.device;
         let format = wgpu::TextureFormat::R32Uint;
-        let source = format!("const COUNT = {objects_per_bind};{}", include_str!("../../shaders/bench.wgsl"));
+        let source = format!(
+            "const COUNT = {objects_per_bind};{}",
+            include_str!("../../shaders/bench.wgsl")
+        );
         let source = wgpu::ShaderSource::Wgsl(source.into());
-        let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
-        let layout = wgpu::PipelineLayoutDescriptor { bind_group_layouts: &[Some(layout)], ..Default::default() };
+        let module =
+            &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+        let layout = wgpu::PipelineLayoutDescriptor {
+            bind_group_layouts: &[Some(layout)],
+            ..Default::default()
+        };
         let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: None,
             layout: Some(&device.create_pipeline_layout(&layout)),
-            vertex: wgpu::VertexState { module, entry_point: None, compilation_options: Default::default(), buffers: &[] },
+            vertex: wgpu::VertexState {
+                module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                buffers: &[],
+            },
             fragment: Some(wgpu::FragmentState {
                 module,
                 entry_point: None,
                 compilation_options: Default::default(),
                 targets: &[Some(format.into())],
             }),
-            primitive: wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::PointList, ..Default::default() },
+            primitive: wgpu::PrimitiveState {
+                topology: wgpu::PrimitiveTopology::PointList,
+                ..Default::default()
+            },
             depth_stencil: None,
             multisample: Default::default(),
             multiview_mask: None,
@@ -130,7 +159,10 @@ impl<F: Fn(&mut RenderPass<'_>)> Trial for Drawing<F> {
         };
         let color_attachments = &[Some(attachment)];
         self.gpu.frame(|encoder| {
-            let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments, ..Default::default() });
+            let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+                color_attachments,
+                ..Default::default()
+            });
             pass.set_pipeline(&self.pipeline);
             (self.draw)(&mut pass);
         })
@@ -139,7 +171,8 @@ impl<F: Fn(&mut RenderPass<'_>)> Trial for Drawing<F> {
     fn check(&mut self) {
         let texture = self.target.texture();
         let buffer = &self.gpu.buffer(u64::from(SIDE * SIDE * 4), BufferUsages::COPY_SRC);
-        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(SIDE * 4), ..Default::default() };
+        let layout =
+            wgpu::TexelCopyBufferLayout { bytes_per_row: Some(SIDE * 4), ..Default::default() };
         self.gpu.frame(|encoder| {
             let copy = wgpu::TexelCopyBufferInfo { buffer, layout };
             encoder.copy_texture_to_buffer(texture.as_image_copy(), copy, texture.size());

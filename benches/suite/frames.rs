@@ -45,7 +45,8 @@ pub fn run(suite: &mut Suite) {
 fn grid<O: Object>(suite: &mut Suite) {
     let most = suite.gpu.device.limits().max_buffer_size as usize / slot::<O>();
     for count in COUNTS.into_iter().filter(|&count| count <= most) {
-        for pattern in [Pattern::Random, Pattern::Shuffled, Pattern::Clustered, Pattern::Alternate] {
+        for pattern in [Pattern::Random, Pattern::Shuffled, Pattern::Clustered, Pattern::Alternate]
+        {
             for changes in CHANGES_PER_MILLE.map(|per_mille| count * per_mille / 1000) {
                 // With none or all changed, the patterns are one and the same.
                 if pattern == Pattern::Random || (1..count).contains(&changes) {

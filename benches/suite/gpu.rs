@@ -22,7 +22,8 @@ impl Gpu {
         let instance =
             wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
         let adapter = wgpu::util::initialize_adapter_from_env_or_default(&instance, None);
-        let adapter = pollster::block_on(adapter).expect("no adapter; scripts/test installs Mesa's");
+        let adapter =
+            pollster::block_on(adapter).expect("no adapter; scripts/test installs Mesa's");
         assert_ne!(adapter.get_info().backend, wgpu::Backend::Noop, "noop timings mean nothing");
         let required_limits = wgpu::Limits::downlevel_defaults();
         let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
@@ -31,7 +32,11 @@ impl Gpu {
     }
 
     pub fn arena(&self) -> Arena {
-        Arena::builder().usage(BufferUsages::COPY_SRC).build(&self.device, &self.queue).unwrap()
+        Arena::builder()
+            .visibility(wgpu::ShaderStages::VERTEX)
+            .usage(BufferUsages::COPY_SRC)
+            .build(&self.device, &self.queue)
+            .unwrap()
     }
 
     pub fn uniform_buffer(&self, size: usize) -> Buffer {
@@ -40,7 +45,8 @@ impl Gpu {
 
     pub fn buffer(&self, size: u64, usage: BufferUsages) -> Buffer {
         let usage = usage | BufferUsages::COPY_DST;
-        let descriptor = wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
+        let descriptor =
+            wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
         self.device.create_buffer(&descriptor)
     }
 

@@ -115,7 +115,11 @@ impl Object for Model {
         let Mat3 { x_axis, y_axis, z_axis } = self.normal;
         PaddedModel {
             model: self.model.to_cols_array(),
-            normal: [x_axis.extend(0.0).into(), y_axis.extend(0.0).into(), z_axis.extend(0.0).into()],
+            normal: [
+                x_axis.extend(0.0).into(),
+                y_axis.extend(0.0).into(),
+                z_axis.extend(0.0).into(),
+            ],
             color: self.color.into(),
             roughness: self.roughness,
         }

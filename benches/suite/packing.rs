@@ -16,7 +16,9 @@ const COUNT: usize = 10_000;
 pub fn run(suite: &mut Suite) {
     measure(suite, "arena", ALIGNMENT, |input, out| each(&input.objects, out, Model::pack));
     measure(suite, "pod-copy", ALIGNMENT, |input, out| {
-        each(&input.padded, out, |padded, slot| slot[..Model::SIZE].copy_from_slice(bytes_of(padded)));
+        each(&input.padded, out, |padded, slot| {
+            slot[..Model::SIZE].copy_from_slice(bytes_of(padded))
+        });
     });
     measure(suite, "encase", ALIGNMENT, |input, out| pack_with_encase(&input.objects, out));
     measure(suite, "crevice", ALIGNMENT, |input, out| {

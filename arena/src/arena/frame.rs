@@ -86,7 +86,7 @@ impl Arena {
     fn pending_changes(&mut self) -> Option<Changes> {
         self.apply_writers();
         self.recover_lost_uploads();
-        self.shadow.merge_patches();
+        self.shadow.sort_changes();
         let changes = Changes::of(&self.shadow);
         if changes.bytes == 0 {
             self.shadow.mark_clean(false);
@@ -99,12 +99,16 @@ impl Arena {
         &mut self,
         encoder: &mut CommandEncoder,
         lent: bool,
-        changes: Changes,
+        mut changes: Changes,
     ) -> Result<FlushReport> {
+        let early = self.uploader.record_early(encoder, lent, &mut self.shadow);
+        if early.commands > 0 {
+            changes = Changes::of(&self.shadow);
+        }
         let plan = self.planner.plan(&self.shadow, changes, self.uploader.can_scatter(changes));
         let report = self.uploader.record(encoder, lent, &self.shadow, changes, &plan)?;
         self.shadow.mark_clean(true);
         self.order.flushed();
-        Ok(report)
+        Ok(early.and(report))
     }
 }

@@ -56,6 +56,7 @@ pub(crate) enum Plan<'a> {
 impl Plan<'_> {
     pub fn route(&self) -> Route {
         match self {
+            Self::Copy([]) => Route::Clean,
             Self::Copy([_]) => Route::OneCopy,
             Self::Copy(_) => Route::MergedCopies,
             Self::Scatter { .. } => Route::Scatter,
@@ -84,6 +85,7 @@ impl Planner {
         shadow.unclean_padding(&mut self.zero);
         merge(&mut self.zero, 0);
 
+        let can_scatter = can_scatter && changes.records > 0;
         let gap = match self.forced {
             Some(Route::Scatter) if can_scatter => return Plan::Scatter { zero: &self.zero },
             Some(Route::OneCopy) => u32::MAX,

@@ -48,6 +48,24 @@ impl Geometry {
 #[repr(C, align(64))]
 struct CacheLine([u8; 64]);
 
+/// A block that is not clean is in the shadow's list of changed blocks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum State {
+    #[default]
+    Clean,
+    Changed,
+    /// Its last write also went into staging memory.
+    Staged,
+}
+
+/// Values of `size` bytes that are stored back to back, and lie `stride` apart in the buffer.
+pub(crate) struct Run<'a> {
+    pub offset: u32,
+    pub stride: u32,
+    pub size: u32,
+    pub bytes: &'a [u8],
+}
+
 /// A block's values, back to back.
 #[derive(Debug, Default)]
 pub(crate) struct Block {
@@ -58,8 +76,7 @@ pub(crate) struct Block {
     pub dirty: Bits,
     /// Slots, below 64, of which a part is waiting in the shadow's list of patches.
     pub(super) patched: u64,
-    /// Whether it is in the shadow's list of changed blocks.
-    pub(super) listed: bool,
+    pub(super) state: State,
     /// Whether its padding on the GPU may still hold the bytes of an earlier block.
     pub(super) recycled: bool,
 }
@@ -84,6 +101,30 @@ impl Block {
     pub(super) fn bytes_mut(&mut self, slots: Range<u32>) -> &mut [u8] {
         let range = self.byte_range(slots);
         &mut bytemuck::cast_slice_mut(&mut self.lines)[range]
+    }
+
+    /// Calls `visit` with what is stored within `span`, in order.
+    #[inline]
+    pub(super) fn read(&self, span: Span, visit: &mut impl FnMut(Run<'_>)) {
+        let Geometry { stride, size, .. } = self.geometry;
+        let slots = self.geometry.slots_in(&span);
+        if slots.is_empty() {
+            return;
+        }
+        let all = self.geometry.values(slots.clone());
+        if span.start <= all.start && all.end <= span.end {
+            return visit(Run { offset: all.start, stride, size, bytes: self.bytes(slots) });
+        }
+        // A patch begins or ends the span, in the middle of a value.
+        for slot in slots {
+            let value = self.geometry.values(slot..slot + 1);
+            let (offset, end) = (value.start.max(span.start), value.end.min(span.end));
+            if offset < end {
+                let part = (offset - value.start) as usize..(end - value.start) as usize;
+                let (size, bytes) = (end - offset, &self.bytes(slot..slot + 1)[part]);
+                visit(Run { offset, stride: size, size, bytes });
+            }
+        }
     }
 
     /// Whether the GPU has yet to see some byte of `slots`.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use super::block::{Run, State};
 use super::{Block, Geometry, ROW, Span, merge};
 
 /// A value this small is sent whole even if only a part changed: it is one scatter record anyway.
@@ -20,7 +21,8 @@ pub(crate) struct Shadow {
     blocks: Vec<Block>,
     /// By offset.
     pieces: BTreeMap<u32, Piece>,
-    changed: Vec<u32>,
+    /// Offset and number of each block that is not clean.
+    changed: Vec<(u32, u32)>,
     /// Changed parts of large values.
     patches: Vec<Span>,
     /// No block has ever lain past this offset.
@@ -77,7 +79,9 @@ impl Shadow {
 
     fn replace(&mut self, id: u32, mut new: Block) -> &mut Block {
         let block = &mut self.blocks[id as usize];
-        new.listed = block.listed;
+        if block.state != State::Clean {
+            new.state = State::Changed;
+        }
         *block = new;
         block
     }
@@ -110,6 +114,11 @@ impl Shadow {
         &mut value[part.start as usize..part.end as usize]
     }
 
+    /// Notes that the write just made to a block also went into staging memory.
+    pub fn mark_staged(&mut self, id: u32) {
+        self.blocks[id as usize].state = State::Staged;
+    }
+
     pub fn set_len(&mut self, id: u32, len: u32) {
         self.blocks[id as usize].len = len;
     }
@@ -126,9 +135,11 @@ impl Shadow {
     #[inline]
     fn change(&mut self, id: u32) -> &mut Block {
         let block = &mut self.blocks[id as usize];
-        if !block.listed {
-            block.listed = true;
-            self.changed.push(id);
+        if block.state != State::Changed {
+            if block.state == State::Clean {
+                self.changed.push((block.geometry.offset, id));
+            }
+            block.state = State::Changed;
         }
         block
     }
@@ -158,10 +169,13 @@ impl Shadow {
 
     #[inline]
     pub fn changed_blocks(&self) -> impl Iterator<Item = &Block> {
-        self.changed.iter().map(|&id| self.block(id))
+        self.changed.iter().map(|&(_, id)| self.block(id))
     }
 
-    pub fn merge_patches(&mut self) {
+    /// Puts the changes in the order of the buffer, and joins patches that touch.
+    pub fn sort_changes(&mut self) {
+        // Values are mostly set in long rising runs, which the stable sort makes use of.
+        self.changed.sort();
         merge(&mut self.patches, 0);
     }
 
@@ -171,7 +185,7 @@ impl Shadow {
 
     /// Adds to `spans` the parts of changed blocks whose padding is yet to be zeroed on the GPU.
     pub fn unclean_padding(&self, spans: &mut Vec<Span>) {
-        for &id in &self.changed {
+        for &(_, id) in &self.changed {
             let Block { geometry, recycled: true, .. } = self.block(id) else { continue };
             let all = geometry.strides(0..geometry.slots);
             let dense = geometry.stride == geometry.size;
@@ -184,13 +198,22 @@ impl Shadow {
         }
     }
 
+    /// Takes `slots` out of the changes, and says so, if their block is as it was when it was staged.
+    pub fn claim_staged(&mut self, id: u32, slots: Range<u32>) -> bool {
+        let staged = self.block(id).state == State::Staged;
+        if staged {
+            self.change(id).dirty.remove_all(slots);
+        }
+        staged
+    }
+
     /// Empties the set of changes, which were `sent`, or which all belonged to dead values.
     pub fn mark_clean(&mut self, sent: bool) {
-        for id in self.changed.drain(..) {
+        for (_, id) in self.changed.drain(..) {
             let block = &mut self.blocks[id as usize];
             block.dirty.clear();
             block.patched = 0;
-            block.listed = false;
+            block.state = State::Clean;
             block.recycled &= !sent;
         }
         self.patches.clear();
@@ -204,27 +227,11 @@ impl Shadow {
         self.flushed_end
     }
 
-    /// Calls `visit` with the offset and bytes of what is stored within `span`, in order.
-    /// Everything between is zero.
+    /// Calls `visit` with what is stored within `span`, in order. Everything between is zero.
     #[inline]
-    pub fn read(&self, span: Span, mut visit: impl FnMut(u32, &[u8])) {
+    pub fn read(&self, span: Span, mut visit: impl FnMut(Run<'_>)) {
         for (piece, id) in self.pieces_in(span.clone()) {
-            let block = self.block(id);
-            let geometry = &block.geometry;
-            let wanted = span.start.max(piece.start)..span.end.min(piece.end);
-            let slots = geometry.slots_in(&wanted);
-            let bytes = block.bytes(slots.clone());
-            let dense = geometry.stride == geometry.size;
-            let step = if dense { bytes.len().max(1) } else { geometry.size as usize };
-            let mut offset = geometry.offset_of(slots.start);
-            for stored in bytes.chunks_exact(step) {
-                let start = offset.max(wanted.start);
-                let end = (offset + step as u32).min(wanted.end);
-                if start < end {
-                    visit(start, &stored[(start - offset) as usize..(end - offset) as usize]);
-                }
-                offset += geometry.stride;
-            }
+            self.block(id).read(span.start.max(piece.start)..span.end.min(piece.end), &mut visit);
         }
     }
 }

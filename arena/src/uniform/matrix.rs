@@ -4,7 +4,6 @@ use std::array;
 
 use super::Uniform;
 use super::form::{AsColumns, AsMatrix, PackAs};
-use super::vector::pack_densely;
 use crate::layout::{Extent, Layout, Rules, Scalar};
 
 /// What every library's matrices are converted to: an array of columns.
@@ -23,9 +22,12 @@ impl<const COLUMNS: usize, const ROWS: usize> Uniform for Matrix<COLUMNS, ROWS> 
 
     #[inline]
     fn pack(&self, out: &mut [u8]) {
-        let slots = out[..Self::SIZE].chunks_exact_mut(Self::SIZE / COLUMNS);
-        for (column, out) in self.0.iter().zip(slots) {
-            pack_densely(column, out);
+        // Plain indices: with iterators here, the optimiser copies the matrix through the stack.
+        let (out, stride) = (&mut out[..Self::SIZE], Self::SIZE / COLUMNS);
+        for column in 0..COLUMNS {
+            let padded: [f32; 4] =
+                array::from_fn(|row| if row < ROWS { self.0[column][row] } else { 0.0 });
+            out[column * stride..][..stride].copy_from_slice(bytemuck::bytes_of(&padded));
         }
     }
 

@@ -4,18 +4,19 @@ mod gpu;
 mod image;
 mod scatter;
 mod staging;
+mod targets;
 
-use std::sync::atomic::{AtomicBool, Ordering};
-
-use wgpu::{Buffer, BufferSize, BufferUsages, CommandEncoder};
+use wgpu::{Buffer, BufferUsages, CommandEncoder, WriteOnly};
 
 pub(crate) use gpu::Gpu;
+use image::Zeros;
 use scatter::Scatter;
-use staging::Staging;
+use staging::{Chunk, Staging};
+use targets::Targets;
 
+use crate::Result;
 use crate::plan::{Changes, Costs, Plan, Route, total_len};
 use crate::store::{Shadow, Span};
-use crate::{Error, Result};
 
 /// What a flush did.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -31,21 +32,29 @@ pub struct FlushReport {
     pub commands: u32,
 }
 
-/// A buffer that flushes write to.
-#[derive(Debug)]
-struct Target {
-    buffer: Buffer,
-    /// Whether a draw may refer to it. Draws through the caller's own bind groups and bundles
-    /// cannot be seen, so this is set once it has been handed out in any way, and stays set.
-    exposed: AtomicBool,
+impl FlushReport {
+    /// The report of a flush that did both.
+    pub(crate) fn and(self, other: Self) -> Self {
+        Self {
+            route: match (self.route, other.route) {
+                (only, Route::Clean) | (Route::Clean, only) => only,
+                (_, Route::Scatter) | (Route::Scatter, _) => Route::Scatter,
+                _ => Route::MergedCopies,
+            },
+            changed_bytes: self.changed_bytes + other.changed_bytes,
+            uploaded_bytes: self.uploaded_bytes + other.uploaded_bytes,
+            commands: self.commands + other.commands,
+        }
+    }
 }
 
-impl Target {
-    /// The part of `span` that lies in this buffer, as offset and length.
-    fn clip(&self, span: &Span) -> Option<(u64, u64)> {
-        let (start, end) = (u64::from(span.start), u64::from(span.end).min(self.buffer.size()));
-        (start < end).then(|| (start, end - start))
-    }
+/// The first `len` slots of a block, which went into staging memory as they were written.
+#[derive(Debug)]
+struct Early {
+    block: u32,
+    len: u32,
+    span: Span,
+    chunk: Chunk,
 }
 
 #[derive(Debug)]
@@ -53,9 +62,8 @@ pub(crate) struct Uploader {
     pub gpu: Gpu,
     /// What the caller asked for, beside what the arena needs.
     pub extra_usage: BufferUsages,
-    current: Target,
-    /// Buffers replaced this frame, which draws already recorded may still read.
-    replaced: Vec<Target>,
+    targets: Targets,
+    early: Vec<Early>,
     staging: Staging,
     scatter: Scatter,
 }
@@ -69,10 +77,10 @@ impl Uploader {
         shadow: &Shadow,
     ) -> Result<Self> {
         Ok(Self {
-            current: create_target(&gpu, extra_usage, capacity, shadow)?,
+            targets: Targets::new(targets::create(&gpu, extra_usage, capacity, shadow)?),
             gpu,
             extra_usage,
-            replaced: Vec::new(),
+            early: Vec::new(),
             staging: Staging::default(),
             scatter: Scatter::default(),
         })
@@ -90,30 +98,67 @@ impl Uploader {
 
     /// The buffer, for the arena's own use.
     pub fn buffer(&self) -> &Buffer {
-        &self.current.buffer
+        self.targets.current()
     }
 
     /// The buffer, for a draw to refer to.
     #[inline]
     pub fn expose(&self) -> &Buffer {
-        // Reading first keeps the cache line shared among recording threads.
-        if !self.current.exposed.load(Ordering::Relaxed) {
-            self.current.exposed.store(true, Ordering::Relaxed);
-        }
-        &self.current.buffer
+        self.targets.expose()
     }
 
     pub fn resize(&mut self, capacity: u32, shadow: &Shadow) -> Result<()> {
-        let new = create_target(&self.gpu, self.extra_usage, capacity, shadow)?;
-        let old = std::mem::replace(&mut self.current, new);
-        if old.exposed.load(Ordering::Relaxed) {
-            self.replaced.push(old);
-        }
+        self.targets.replace(targets::create(&self.gpu, self.extra_usage, capacity, shadow)?);
         Ok(())
     }
 
     pub fn can_scatter(&self, changes: Changes) -> bool {
         scatter::is_supported(&self.gpu) && scatter::can_hold(&self.gpu, changes)
+    }
+
+    /// Has `fill` write the bytes of the first `len` slots of a block straight into staging memory.
+    pub fn stage_early(
+        &mut self,
+        block: u32,
+        len: u32,
+        span: Span,
+        fill: impl FnOnce(WriteOnly<'_, [u8]>),
+    ) -> Result<()> {
+        for outdated in self.early.extract_if(.., |early| early.block == block) {
+            self.staging.put_back(outdated.chunk);
+        }
+        let chunk = self.staging.fill(&self.gpu, span.len() as u64, |out, _| {
+            fill(out);
+            Zeros::default()
+        })?;
+        self.early.push(Early { block, len, span, chunk });
+        Ok(())
+    }
+
+    /// Records the copies of what was staged early and has not changed since, and takes that out of
+    /// the shadow's changes. `encoder` is `lent` if it is the caller's.
+    pub fn record_early(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        lent: bool,
+        shadow: &mut Shadow,
+    ) -> FlushReport {
+        let mut report = FlushReport::default();
+        for Early { block, len, span, chunk } in self.early.drain(..) {
+            if !shadow.claim_staged(block, 0..len) {
+                self.staging.put_back(chunk);
+                continue;
+            }
+            let staged = self.staging.send(&self.gpu, chunk, encoder, lent);
+            let bytes = span.len() as u64;
+            report = report.and(FlushReport {
+                route: Route::OneCopy,
+                changed_bytes: bytes,
+                uploaded_bytes: bytes,
+                commands: self.targets.copy(encoder, staged, &[span]),
+            });
+        }
+        report
     }
 
     /// Records `plan` into `encoder`, which is `lent` if it is the caller's.
@@ -125,44 +170,28 @@ impl Uploader {
         changes: Changes,
         plan: &Plan<'_>,
     ) -> Result<FlushReport> {
-        let targets = || std::iter::once(&self.current).chain(&self.replaced);
-        let mut commands = 0;
-        let uploaded_bytes;
-        match *plan {
+        let Self { gpu, targets, staging, scatter, .. } = self;
+        let (uploaded_bytes, commands) = match *plan {
+            Plan::Copy([]) => (0, 0),
             Plan::Copy(spans) => {
-                uploaded_bytes = total_len(spans);
-                let staged =
-                    self.staging.stage(&self.gpu, encoder, lent, uploaded_bytes, |mut out| {
-                        for span in spans {
-                            let part = out.split_off(..span.len()).expect("every span was counted");
-                            image::write(shadow, span.clone(), part);
-                        }
-                    })?;
-                for target in targets() {
-                    let mut source = 0;
-                    for (offset, len) in spans.iter().map_while(|span| target.clip(span)) {
-                        encoder.copy_buffer_to_buffer(staged, source, &target.buffer, offset, len);
-                        source += len;
-                        commands += 1;
-                    }
-                }
+                let len = total_len(spans);
+                let chunk =
+                    staging.fill(gpu, len, |out, zeros| image::write(shadow, spans, out, zeros))?;
+                let staged = staging.send(gpu, chunk, encoder, lent);
+                (len, targets.copy(encoder, staged, spans))
             }
             Plan::Scatter { zero } => {
-                uploaded_bytes = scatter::packed_len(changes);
-                self.scatter.prepare(&self.gpu, changes)?;
-                let staged =
-                    self.staging.stage(&self.gpu, encoder, lent, uploaded_bytes, |out| {
-                        scatter::pack(shadow, changes, out);
-                    })?;
-                for target in targets() {
-                    for (offset, len) in zero.iter().map_while(|span| target.clip(span)) {
-                        encoder.clear_buffer(&target.buffer, offset, Some(len));
-                        commands += 1;
-                    }
-                }
-                commands += self.scatter.record(&self.gpu, encoder, staged, changes, targets());
+                let len = scatter::packed_len(changes);
+                scatter.prepare(gpu, changes)?;
+                let chunk = staging.fill(gpu, len, |out, _| {
+                    scatter::pack(shadow, changes, out);
+                    Zeros::default()
+                })?;
+                let staged = staging.send(gpu, chunk, encoder, lent);
+                let clears = targets.clear(encoder, zero);
+                (len, clears + scatter.record(gpu, encoder, staged, changes, targets.all()))
             }
-        }
+        };
         Ok(FlushReport {
             route: plan.route(),
             changed_bytes: changes.bytes,
@@ -181,34 +210,21 @@ impl Uploader {
     }
 
     pub fn begin_frame(&mut self) {
-        // Dropped, never destroyed: submitted work and stale bind groups keep them alive.
-        self.replaced.clear();
+        self.targets.begin_frame();
+        // What was written and not flushed in a whole frame is sent from the shadow after all.
+        self.early.drain(..).for_each(|early| self.staging.put_back(early.chunk));
         self.staging.begin_frame();
-        self.scatter.begin_frame(&self.current.buffer);
+        self.scatter.begin_frame(self.targets.current());
     }
 
     pub fn release_staging(&mut self) {
+        self.early.clear();
         self.staging.release();
         self.scatter.release();
     }
 
     pub fn staging_bytes(&self) -> u64 {
-        self.staging.bytes() + self.scatter.bytes()
+        let early: u64 = self.early.iter().map(|early| early.chunk.buffer.size()).sum();
+        early + self.staging.bytes() + self.scatter.bytes()
     }
-}
-
-fn create_target(gpu: &Gpu, extra: BufferUsages, capacity: u32, shadow: &Shadow) -> Result<Target> {
-    let mut usage = extra | BufferUsages::UNIFORM | BufferUsages::COPY_DST;
-    usage.set(BufferUsages::STORAGE, gpu.has_storage() || extra.contains(BufferUsages::STORAGE));
-    let buffer = gpu.create_buffer(&gpu.label, capacity.into(), usage)?;
-
-    // A queue write lands before every command buffer that could read the new buffer. A copy from
-    // the old one would miss the flushes that are recorded but not yet submitted.
-    let flushed = shadow.flushed_end().min(capacity);
-    if let Some(len) = BufferSize::new(flushed.into()) {
-        let view = gpu.queue.write_buffer_with(&buffer, 0, len);
-        let mut view = view.ok_or_else(|| Error::device(len.get(), "the queue refused a write"))?;
-        image::write(shadow, 0..flushed, view.slice(..));
-    }
-    Ok(Target { buffer, exposed: AtomicBool::new(false) })
 }

@@ -6,8 +6,9 @@ use wgpu::{
     ComputePipeline, WriteOnly,
 };
 
+use super::Gpu;
+use super::image::{self, Zeros};
 use super::staging::{IDLE_FRAMES, chunk_size};
-use super::{Gpu, Target, image};
 use crate::Result;
 use crate::plan::{Changes, RECORD_BYTES};
 use crate::store::{ROW, Shadow};
@@ -70,7 +71,12 @@ pub(super) fn pack(shadow: &Shadow, changes: Changes, out: WriteOnly<'_, [u8]>) 
         });
     }
     for patch in shadow.patches() {
-        image::write(shadow, patch.clone(), next_bytes(patch.len()));
+        image::write(
+            shadow,
+            std::slice::from_ref(patch),
+            next_bytes(patch.len()),
+            &Zeros::default(),
+        );
         push_records(patch.start, patch.end - patch.start);
     }
     headers.for_each(|padding| padding.write([0; RECORD_HEADER]));
@@ -110,7 +116,7 @@ impl Scatter {
         encoder: &mut CommandEncoder,
         staged: &Buffer,
         changes: Changes,
-        targets: impl Iterator<Item = &'a Target>,
+        targets: impl Iterator<Item = &'a Buffer>,
     ) -> u32 {
         let inbox = self.inbox.as_ref().expect("the scatter was prepared");
         let pipeline = self.pipeline.get_or_insert_with(|| create_pipeline(gpu));
@@ -119,7 +125,7 @@ impl Scatter {
 
         let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
         pass.set_pipeline(pipeline);
-        for Target { buffer, .. } in targets {
+        for buffer in targets {
             let known = self.groups.iter().position(|(known, _)| known == buffer);
             let index = known.unwrap_or_else(|| {
                 self.groups.push((buffer.clone(), create_groups(gpu, pipeline, inbox, buffer)));

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicU8, Ordering};
 use wgpu::{Buffer, BufferUsages, CommandEncoder, MapMode, WriteOnly};
 
 use super::Gpu;
+use super::image::Zeros;
 use crate::{Error, Result};
 
 /// Chunks are powers of two from this size up, so that a frame of a similar size finds one.
@@ -24,8 +25,9 @@ const READY: u8 = 1;
 const ABANDONED: u8 = 2;
 
 #[derive(Debug)]
-struct Chunk {
-    buffer: Buffer,
+pub(super) struct Chunk {
+    pub buffer: Buffer,
+    zeros: Zeros,
     state: Arc<AtomicU8>,
     /// The frame in which it was last used.
     frame: u64,
@@ -63,39 +65,53 @@ pub(super) struct Staging {
 }
 
 impl Staging {
-    /// Has `fill` write every byte of `len`, and returns the buffer that they start, for `encoder`
-    /// to copy from.
-    pub fn stage(
+    /// Has `fill` write the first `len` bytes of a chunk. It is told where zeros lie already, and
+    /// says where it has left some.
+    pub fn fill(
         &mut self,
         gpu: &Gpu,
-        encoder: &CommandEncoder,
-        lent: bool,
         len: u64,
-        fill: impl FnOnce(WriteOnly<'_, [u8]>),
-    ) -> Result<&Buffer> {
+        fill: impl FnOnce(WriteOnly<'_, [u8]>, &Zeros) -> Zeros,
+    ) -> Result<Chunk> {
         let mut chunk = self.chunk_for(gpu, len)?;
         if gpu.is_webgpu() {
             self.browser_bytes.resize(len as usize, 0);
-            fill(WriteOnly::from_mut(&mut self.browser_bytes[..]));
+            fill(WriteOnly::from_mut(&mut self.browser_bytes[..]), &Zeros::default());
             gpu.queue.write_buffer(&chunk.buffer, 0, &self.browser_bytes);
         } else {
             let view = chunk.buffer.get_mapped_range_mut(..len);
-            fill(view.map_err(|error| Error::device(len, error))?.slice(..));
-            chunk.buffer.unmap();
+            let mut view = view.map_err(|error| Error::device(len, error))?;
+            chunk.zeros = fill(view.slice(..), &chunk.zeros);
         }
+        Ok(chunk)
+    }
 
+    /// Takes back a filled chunk that was not needed after all.
+    pub fn put_back(&mut self, chunk: Chunk) {
+        self.ready.push(Chunk { frame: self.frame, ..chunk });
+    }
+
+    /// Hands a filled chunk to `encoder`, which is `lent` if it is the caller's, to copy from.
+    pub fn send(
+        &mut self,
+        gpu: &Gpu,
+        mut chunk: Chunk,
+        encoder: &CommandEncoder,
+        lent: bool,
+    ) -> &Buffer {
         chunk.state.store(IN_FLIGHT, Ordering::Relaxed);
         let receipt = Receipt { state: Arc::clone(&chunk.state), outcome: ABANDONED };
         if gpu.is_webgpu() {
             encoder.on_submitted_work_done(move || receipt.settle(true));
         } else {
+            chunk.buffer.unmap();
             let on_mapped = move |mapped: Result<(), _>| receipt.settle(mapped.is_ok());
             encoder.map_buffer_on_submit(&chunk.buffer, MapMode::Write, .., on_mapped);
         }
         (chunk.frame, chunk.lent) = (self.frame, lent);
         self.lent += usize::from(lent);
         self.in_flight.push(chunk);
-        Ok(&self.in_flight[self.in_flight.len() - 1].buffer)
+        &self.in_flight[self.in_flight.len() - 1].buffer
     }
 
     /// Takes back the chunks that the GPU is done with, and says whether an upload was lost.
@@ -151,7 +167,13 @@ impl Staging {
             if gpu.is_webgpu() { BufferUsages::COPY_DST } else { BufferUsages::MAP_WRITE };
         let usage = filled_by | BufferUsages::COPY_SRC;
         let buffer = gpu.create_buffer(&gpu.label_of("staging"), size, usage)?;
-        Ok(Chunk { buffer, state: Arc::default(), frame: self.frame, lent: false })
+        Ok(Chunk {
+            buffer,
+            zeros: Zeros::default(),
+            state: Arc::default(),
+            frame: self.frame,
+            lent: false,
+        })
     }
 }
 

@@ -102,7 +102,8 @@ impl<O: Object> Contender<O> for Peer {
             Way::BeltPerChange => {
                 let size = BufferSize::new(O::SIZE as u64).unwrap();
                 for (index, value) in changes {
-                    let mut view = self.belt.write_buffer(encoder, &self.buffers[0], offset(index), size);
+                    let mut view =
+                        self.belt.write_buffer(encoder, &self.buffers[0], offset(index), size);
                     view.copy_from_slice(bytes_of(&value));
                 }
             }

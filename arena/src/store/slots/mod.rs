@@ -24,6 +24,7 @@ pub(crate) enum Lifetime {
 
 /// A claim on a slot, or on a whole array.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(Rust, packed(4))] // Leaves no gap before the arena's number: a handle is 24 bytes, not 32.
 pub(crate) struct Slot {
     pub block: u32,
     pub index: u32,
@@ -85,6 +86,9 @@ pub(crate) struct Slots {
     alignment: u32,
     /// By block.
     ledgers: Vec<Ledger>,
+    /// By block, the newest stamp that was ever removed from it. Any newer one is live, which spares
+    /// most checks the cache miss of reading a ledger's stamps.
+    newest_dead: Vec<u64>,
     unused_blocks: Vec<u32>,
     pools: Vec<Pool>,
     /// Indices into `pools`, by size in rows and then by lifetime.
@@ -109,6 +113,7 @@ impl Slots {
             space,
             alignment,
             ledgers: Vec::new(),
+            newest_dead: Vec::new(),
             unused_blocks: Vec::new(),
             pools: Vec::new(),
             pool_table: Vec::new(),
@@ -131,9 +136,13 @@ impl Slots {
 
     #[inline]
     pub fn is_live(&self, slot: Slot) -> bool {
-        slot.stamp == self.frame_stamp || {
-            let stamps = &self.ledgers[slot.block as usize].stamps;
-            stamps.get(slot.index as usize) == Some(&slot.stamp)
+        let (block, stamp) = (slot.block as usize, slot.stamp);
+        match slot.lifetime() {
+            Lifetime::Frame => stamp == self.frame_stamp,
+            Lifetime::UntilRemoved => {
+                stamp > self.newest_dead[block]
+                    || self.ledgers[block].stamps.get(slot.index as usize) == Some(&stamp)
+            }
         }
     }
 
@@ -188,6 +197,8 @@ impl Slots {
     #[inline]
     pub fn remove(&mut self, slot: Slot) {
         self.ledgers[slot.block as usize].stamps[slot.index as usize] = VACANT;
+        let newest_dead = &mut self.newest_dead[slot.block as usize];
+        *newest_dead = (*newest_dead).max(slot.stamp);
         self.removed.push((slot.block, slot.index));
         self.live[Lifetime::UntilRemoved as usize] -= 1;
     }
@@ -203,6 +214,7 @@ impl Slots {
         }
         let pushed = self.pushed.iter().map(|&block| &self.ledgers[block as usize]);
         self.cleared = pushed.map(|ledger| ledger.owned & !ledger.free).collect();
+        self.newest_dead.fill(self.last_stamp);
         self.frame_stamp += 2;
         self.live = [0; 2];
     }
@@ -270,6 +282,7 @@ impl Slots {
         let span = self.space.take(request).expect("the caller made room");
         let block = self.unused_blocks.pop().unwrap_or_else(|| {
             self.ledgers.push(Ledger::default());
+            self.newest_dead.push(VACANT);
             self.ledgers.len() as u32 - 1
         });
         let stamps = if lifetime == Lifetime::Frame { 0 } else { claims as usize };
