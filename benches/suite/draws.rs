@@ -50,7 +50,7 @@ pub fn run(suite: &mut Suite) {
     suite.measure(&work, "arena-batch", |gpu| {
         let Batched { arena, batch } = Batched::new(gpu, &objects);
         let windows = arena.batch_layout::<Model>(WINDOW_BYTES).unwrap();
-        let layout = arena.bind_group_layout_for(windows.shape(Access::Uniform));
+        let layout = arena.bind_group_layout_for(windows.shape(Access::Uniform)).unwrap();
         Drawing::new(gpu, &layout, windows.window_len(), move |pass| {
             for window in arena.windows(batch, Access::Uniform).unwrap() {
                 arena.bind(pass, 0, window).unwrap();

@@ -3,6 +3,7 @@
 mod churn;
 mod contenders;
 mod draws;
+mod fields;
 mod frames;
 mod gpu;
 mod objects;
@@ -14,6 +15,7 @@ mod threads;
 fn main() {
     let mut suite = suite::Suite::new();
     packing::run(&mut suite);
+    fields::run(&mut suite);
     frames::run(&mut suite);
     churn::run(&mut suite);
     draws::run(&mut suite);
