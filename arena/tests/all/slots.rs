@@ -174,6 +174,15 @@ fn padding_is_zero_where_a_larger_value_lay() {
 }
 
 #[test]
+fn padding_is_zero_in_the_rest_of_a_reused_row() {
+    let mut arena = Gpu::noop().fixed_arena(1);
+    arena.push(&UVec4::MAX).unwrap();
+    arena.begin_frame();
+    let scalar = arena.push(&u32::MAX).unwrap();
+    assert_eq!(arena.bytes(scalar).unwrap(), [&[0xff; 4][..], &[0; 12]].concat());
+}
+
+#[test]
 fn a_failed_call_changes_nothing() {
     let gpu = Gpu::noop();
     let mut arena = gpu.build(Arena::builder().capacity(1024).ceiling(4096));
