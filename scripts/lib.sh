@@ -26,3 +26,23 @@ apt_install() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get install -qq -y --no-install-recommends "${missing[@]}"
 }
+
+# Gets a machine with no GPU and no desktop ready to run shaders: Mesa's software Vulkan and GL.
+prepare_drivers() {
+    if command -v apt-get >/dev/null; then
+        apt_install mesa-vulkan-drivers libvulkan1 libegl1 libegl-mesa0 libgl1-mesa-dri libgles2 "$@"
+    else
+        echo "No apt-get here, so nothing is installed. Needed: Vulkan and GL drivers $*" >&2
+    fi
+    # Mesa complains on every start without one.
+    if [[ -z ${XDG_RUNTIME_DIR:-} ]]; then
+        export XDG_RUNTIME_DIR=$tools/runtime
+        mkdir -p "$XDG_RUNTIME_DIR"
+    fi
+}
+
+# Makes builds outside the workspace use its target folder, and its profile for dependencies.
+share_target() {
+    export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$root/target}
+    export CARGO_PROFILE_DEV_DEBUG=false
+}
