@@ -6,6 +6,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # Tools that take minutes to install live outside the checkout, so every checkout shares them.
 tools=${UNIFORM_ARENA_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/uniform-arena}
 
+published=(uniform-arena uniform-arena-cli uniform-arena-derive uniform-arena-layout)
+
 die() {
     echo "error: $*" >&2
     exit 1
