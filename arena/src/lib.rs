@@ -1,4 +1,57 @@
-//! One wgpu uniform buffer for all your values.
+//! One wgpu uniform buffer for all your values: plain Rust structs go in, the right std140 bytes
+//! reach the GPU, and a frame costs only what changed.
+//!
+//! ```
+//! use glam::{Mat4, Vec3};
+//! use uniform_arena::{Arena, Uniform};
+//!
+//! #[derive(Uniform)]
+//! struct Object { model: Mat4, color: Vec3, roughness: f32 }
+//!
+//! # let (device, queue) = wgpu::Device::noop(&Default::default());
+//! # let object = Object { model: Mat4::IDENTITY, color: Vec3::X, roughness: 0.5 };
+//! let mut arena = Arena::new(&device, &queue);
+//! let layout = arena.bind_group_layout::<Object>(); // for your pipeline
+//! let cube = arena.insert(&object)?;                // lives until `remove`
+//!
+//! // Each frame:
+//! arena.begin_frame();
+//! arena.set(cube, &object)?;
+//! let spark = arena.push(&object)?;                 // lives until the next `begin_frame`
+//!
+//! let mut encoder = device.create_command_encoder(&Default::default());
+//! arena.flush_into(&mut encoder)?;                  // serves the passes begun after it
+//! let mut pass = encoder.begin_compute_pass(&Default::default()); // or a render pass
+//! for handle in [cube, spark] {
+//!     arena.bind(&mut pass, 0, handle)?;
+//!     // Draw or dispatch.
+//! }
+//! drop(pass);
+//! queue.submit([encoder.finish()]);
+//! # Ok::<(), uniform_arena::Error>(())
+//! ```
+//!
+//! A renderer that writes while it records calls [`Arena::flush`] instead, just before it submits.
+//!
+//! | To | See |
+//! | --- | --- |
+//! | Pack your own types | [`derive(Uniform)`](macro@Uniform), and [`Raw`] for a hand-padded `Pod` |
+//! | Generate the shader's side | [`Declarations`] |
+//! | Put values in a bind group of your own | [`Arena::set_bind_group`] and [`Cached`] |
+//! | Draw many objects with few binds | [`Arena::batch_layout`] |
+//! | Change a part of a large value | [`Arena::set_field`] |
+//! | Write from several threads | [`Arena::batch_chunks`], [`Arena::push_chunks`] and [`Arena::writer`] |
+//! | Recover from a lost device | [`Arena::rebuild`] |
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! | --- | --- |
+//! | `glam` (default) | glam's vectors, matrices and quaternions as fields |
+//! | `mint` | mint's types, and through them nalgebra, cgmath and other versions of glam |
+//! | `half` | `f16` |
+//! | `reflect` | The `reflect` module: checks against hand-written WGSL, and values set by name |
+//! | `diagnostics` | The `diagnostics` module: forced routes, the planner's costs and a map of the buffer |
 
 mod arena;
 mod batch;
