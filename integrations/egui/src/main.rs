@@ -40,8 +40,12 @@ fn main() -> Outcome {
             let expected = look(y / CELL * COLUMNS + x / CELL).map(|look| look.pixel(x % CELL));
             assert_eq!(pixel, expected.unwrap_or_default(), "frame {frame}, pixel ({x}, {y})");
         }
-        let bytes = Swatches::of(&mut screen.renderer.callback_resources).arena.buffer().size();
-        println!("frame {frame}: {:2} widgets, in a buffer of {bytes} bytes", cells.count_ones());
+
+        // A swatch packs into 32 bytes, and those of earlier frames are gone.
+        let widgets = u64::from(cells.count_ones());
+        let stats = Swatches::of(&mut screen.renderer.callback_resources).arena.stats();
+        assert_eq!(stats.live_bytes, widgets * 32);
+        println!("frame {frame}: {widgets:2} widgets, in a buffer of {} bytes", stats.capacity);
     }
     Ok(())
 }
