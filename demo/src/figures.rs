@@ -2,13 +2,12 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use serde_json::{Value, json};
 use uniform_arena::Route;
 
 use crate::store::Upload;
 
 /// How many frames a run's medians cover at most.
-const HISTORY: usize = 600;
+pub const HISTORY: usize = 600;
 
 /// The cost of one frame.
 #[derive(Clone, Copy, Default)]
@@ -47,28 +46,13 @@ impl Figures {
         values.get(values.len() / 2).copied().unwrap_or_default()
     }
 
-    /// Medians for a frame, and how often each route was taken. Times are null unless `timed`.
-    pub fn to_json(&self, timed: bool) -> Value {
-        let count = |figure: fn(&Sample) -> u64| self.median(HISTORY, |s| figure(s) as f64) as u64;
-        let time = |figure: fn(&Sample) -> f64| {
-            timed.then(|| (self.median(HISTORY, figure) * 1e3).round() / 1e3)
-        };
-        let mut routes = BTreeMap::<String, usize>::new();
+    /// How many frames took each route.
+    pub fn routes(&self) -> BTreeMap<String, usize> {
+        let mut routes = BTreeMap::new();
         for sample in &self.0 {
             *routes.entry(route_name(sample.upload.route)).or_default() += 1;
         }
-        json!({
-            "frame_ms": time(|s| s.frame_ms),
-            "write_ms": time(|s| s.write_ms),
-            "encode_ms": time(|s| s.encode_ms),
-            "changed_objects": count(|s| s.changed as u64),
-            "pushed_objects": count(|s| s.pushed as u64),
-            "draw_calls": count(|s| s.draw_calls as u64),
-            "uploaded_bytes": count(|s| s.upload.bytes),
-            "upload_commands": count(|s| s.upload.commands),
-            "full_rewrite_bytes": count(|s| s.rewrite_bytes),
-            "routes": routes,
-        })
+        routes
     }
 }
 

@@ -68,4 +68,9 @@ impl<T> Group<T> {
         self.objects[index] = object;
         self.moved.push(index);
     }
+
+    pub fn swap_remove(&mut self, index: usize) {
+        self.objects.swap_remove(index);
+        self.died.push(index);
+    }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use glam::{Vec3, vec3};
 
-use super::Kind;
+use super::object::Kind;
 
 /// A position and a normal.
 pub type Vertex = [[f32; 3]; 2];

@@ -9,7 +9,8 @@ use wgpu::util::DeviceExt;
 use wgpu::{CommandEncoder, RenderPass, RenderPipeline, TextureUsages};
 
 use super::meshes::{self, Vertex};
-use super::{CAMERA, Kind, Object, SUN};
+use super::object::{Kind, Object};
+use super::views::{CAMERA, SUN};
 use crate::canvas;
 use crate::gpu::{DEPTH_FORMAT, Gpu, Output, Pipeline};
 use crate::scene::Renderer;

@@ -5,7 +5,7 @@ use std::f32::consts::{PI, TAU};
 use fastrand::Rng;
 use glam::{IVec2, Vec2, Vec3, vec2, vec3};
 
-use super::Kind;
+use super::object::Kind;
 
 /// One object in this many stands on a tile; the others are tiles.
 const OBJECTS_PER_PROP: usize = 6;

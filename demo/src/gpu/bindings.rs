@@ -1,0 +1,71 @@
+//! Bind groups and their layouts, with bindings numbered in order.
+
+use super::Gpu;
+
+impl Gpu {
+    pub fn bind_group_layout<const N: usize>(
+        &self,
+        types: [wgpu::BindingType; N],
+    ) -> wgpu::BindGroupLayout {
+        let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
+        let entries: Vec<_> = (0..)
+            .zip(types)
+            .map(|(binding, ty)| wgpu::BindGroupLayoutEntry {
+                binding,
+                visibility,
+                ty,
+                count: None,
+            })
+            .collect();
+        self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+            label: None,
+            entries: &entries,
+        })
+    }
+
+    /// The layout of a group that holds a texture and its sampler.
+    pub fn texture_layout(
+        &self,
+        sample_type: wgpu::TextureSampleType,
+        sampler: wgpu::SamplerBindingType,
+    ) -> wgpu::BindGroupLayout {
+        let view_dimension = wgpu::TextureViewDimension::D2;
+        self.bind_group_layout([
+            wgpu::BindingType::Texture { sample_type, view_dimension, multisampled: false },
+            wgpu::BindingType::Sampler(sampler),
+        ])
+    }
+
+    pub fn texture_group(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        texture: &wgpu::TextureView,
+        filter: wgpu::FilterMode,
+        compare: Option<wgpu::CompareFunction>,
+    ) -> wgpu::BindGroup {
+        let sampler = self.device.create_sampler(&wgpu::SamplerDescriptor {
+            mag_filter: filter,
+            min_filter: filter,
+            compare,
+            ..Default::default()
+        });
+        let texture = wgpu::BindingResource::TextureView(texture);
+        self.bind_group(layout, [texture, wgpu::BindingResource::Sampler(&sampler)])
+    }
+
+    pub fn bind_group<const N: usize>(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        resources: [wgpu::BindingResource<'_>; N],
+    ) -> wgpu::BindGroup {
+        let entries: Vec<_> = (0..)
+            .zip(resources)
+            .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
+            .collect();
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout,
+            entries: &entries,
+        })
+    }
+}

@@ -1,0 +1,84 @@
+//! The device, and shorthands for wgpu's longer descriptors.
+
+mod bindings;
+mod pipeline;
+
+use anyhow::{Context, Result};
+use glam::UVec2;
+use wgpu::{Limits, TextureFormat, TextureUsages};
+
+pub use self::pipeline::{Output, Pipeline};
+
+pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
+
+#[derive(Clone)]
+pub struct Gpu {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    /// Of everything drawn to. Never sRGB, which a WebGPU canvas lacks: the shaders encode.
+    pub format: TextureFormat,
+    pub samples: u32,
+}
+
+impl Gpu {
+    pub async fn new(
+        adapter: &wgpu::Adapter,
+        format: TextureFormat,
+        msaa: Option<bool>,
+    ) -> Result<Self> {
+        // Portable limits rather than the adapter's own, so slots are 256 bytes apart everywhere.
+        let offered = adapter.limits();
+        let limits = [Limits::default(), Limits::downlevel_defaults()]
+            .into_iter()
+            .find(|limits| limits.check_limits(&offered))
+            .unwrap_or_else(Limits::downlevel_webgl2_defaults);
+        let required_limits = limits.using_resolution(offered);
+        let (device, queue) = adapter
+            .request_device(&wgpu::DeviceDescriptor { required_limits, ..Default::default() })
+            .await
+            .context("cannot open the graphics device")?;
+        let msaa = msaa.unwrap_or(adapter.get_info().device_type != wgpu::DeviceType::Cpu);
+        Ok(Self { device, queue, format, samples: if msaa { 4 } else { 1 } })
+    }
+
+    /// Whether this is a real adapter, and not wgpu's noop backend.
+    pub fn draws(&self) -> bool {
+        self.device.adapter_info().backend != wgpu::Backend::Noop
+    }
+
+    /// Bytes between two dynamic offsets.
+    pub fn slot_size(&self) -> u64 {
+        self.device.limits().min_uniform_buffer_offset_alignment.into()
+    }
+
+    pub fn encoder(&self) -> wgpu::CommandEncoder {
+        self.device.create_command_encoder(&Default::default())
+    }
+
+    pub fn buffer(&self, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        let descriptor =
+            wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
+        self.device.create_buffer(&descriptor)
+    }
+
+    pub fn texture(
+        &self,
+        size: UVec2,
+        format: TextureFormat,
+        samples: u32,
+        usage: TextureUsages,
+    ) -> wgpu::TextureView {
+        let texture = self.device.create_texture(&wgpu::TextureDescriptor {
+            label: None,
+            size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count: samples,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage,
+            view_formats: &[],
+            texture_binding_view_dimension: None,
+        });
+        texture.create_view(&Default::default())
+    }
+}
