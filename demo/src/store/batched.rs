@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use anyhow::Result;
 use uniform_arena::{Access, Arena, Batch, BatchLayout, Declarations, Uniform};
-use wgpu::{CommandEncoder, RenderPass};
+use wgpu::{BindGroupLayout, CommandEncoder, RenderPass};
 
 use super::dynamic::Dynamic;
 use super::{Layouts, OBJECT, Store, Upload};
@@ -18,13 +18,16 @@ pub struct Batched<T> {
     /// Holds the arena, with the views and materials in slots of their own.
     shared: Dynamic<T>,
     layout: BatchLayout<T>,
+    group_layout: BindGroupLayout,
     batches: Vec<Batch<T>>,
 }
 
 impl<T: Uniform> Batched<T> {
     pub fn new(gpu: &Gpu) -> Result<Self> {
         let shared = Dynamic::new(gpu);
-        Ok(Self { layout: shared.arena.batch_layout(WINDOW_BYTES)?, shared, batches: Vec::new() })
+        let layout = shared.arena.batch_layout(WINDOW_BYTES)?;
+        let group_layout = shared.arena.bind_group_layout_for(layout.shape(Access::Uniform))?;
+        Ok(Self { shared, layout, group_layout, batches: Vec::new() })
     }
 
     /// No group of the demo's outgrows its first frame, so that sets the capacity.
@@ -53,8 +56,7 @@ impl<T: Uniform> Batched<T> {
 
 impl<T: Uniform> Store<T> for Batched<T> {
     fn layouts(&self) -> Layouts {
-        let object = self.shared.arena.bind_group_layout_for(self.layout.shape(Access::Uniform));
-        Layouts { object, ..self.shared.layouts() }
+        Layouts { object: self.group_layout.clone(), ..self.shared.layouts() }
     }
 
     fn wgsl(&self, shared: Declarations) -> Result<String> {
