@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use naga::{ArraySize, Expression, Handle, Literal, Module, ScalarKind, StructMember, TypeInner};
 
 use super::outline::Outline;
+use super::uniform_space::ALIGN;
 use super::{Declaration, Diagnostic, Shader};
 use crate::limits::LimitError;
 use crate::{Field, Layout, Rules, Scalar};
@@ -187,8 +188,13 @@ fn difference(
     let (culprit, line, message) = match moved {
         Some(((ours, theirs), &line)) => {
             let (member, offset, naga) = (&ours.name, ours.offset, theirs.offset);
+            let reading = if ours.layout.is_aggregate() && u64::from(naga) % ALIGN != 0 {
+                format!("puts it at {naga}, and so refuses it in a uniform")
+            } else {
+                format!("reads it at {naga}")
+            };
             let message = format!(
-                "WGSL puts `{name}.{member}` at offset {offset}, but wgpu (naga) reads it at {naga}"
+                "WGSL puts `{name}.{member}` at offset {offset}, but wgpu (naga) {reading}"
             );
             (ours, line, message)
         }

@@ -128,6 +128,10 @@ fn item_of<'t>(tokens: &'t [Token<'t>]) -> Result<Item<'t>, Diagnostic> {
         [keyword, rest @ ..] => (keyword.text, rest),
         [] => ("", &[][..]),
     };
+    if keyword == "import" {
+        return Err(Diagnostic::new(tokens[0].line, "cannot follow `import`, which is WESL")
+            .with_cure("give the shader as it is after linking"));
+    }
     // After a missing `;`, an ignored declaration would swallow one that matters.
     let starts_item = |token: &&Token<'_>| matches!(token.text, "struct" | "var");
     let mut head = rest.iter().take_while(|token| token.text != "{");

@@ -4,7 +4,7 @@ use super::{Declaration, Diagnostic, Shader};
 use crate::{Kind, Layout, Scalar};
 
 /// Arrays, their elements and nested structs lie on multiples of this.
-const ALIGN: u64 = 16;
+pub(super) const ALIGN: u64 = 16;
 
 pub(super) fn refusals(shader: &Shader, declaration: &Declaration) -> Vec<Diagnostic> {
     let mut found = Vec::new();

@@ -31,8 +31,9 @@ fn recorded_cases_have_their_offsets_and_only_nested_align_sets_naga_apart() {
     assert_eq!(
         differences,
         [
-            "WGSL puts `U.knob` at offset 16, but wgpu (naga) reads it at 8",
-            "WGSL puts `U.wide` at offset 32, but wgpu (naga) reads it at 16",
+            "WGSL puts `U.id` at offset 16, but wgpu (naga) puts it at 4, and so refuses it in a \
+             uniform",
+            "WGSL puts `U.rule` at offset 64, but wgpu (naga) reads it at 16",
         ]
     );
 }
