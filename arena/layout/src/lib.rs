@@ -2,13 +2,18 @@
 //!
 //! [`Rules`] is the only implementation of those rules. The derive evaluates it at compile time;
 //! [`Layout`] applies it at run time, for shader generation, reflection and the inspector.
+//!
+//! Hidden items serve the project's other packages, which pin this one's exact version. They may
+//! change in any release.
 
 mod layout;
+#[doc(hidden)]
 pub mod limits;
 pub mod map;
 mod rules;
 mod walk;
 #[cfg(feature = "wgsl")]
+#[doc(hidden)]
 pub mod wgsl;
 
 pub use layout::{Field, Kind, Layout, Member};

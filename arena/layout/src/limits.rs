@@ -43,6 +43,7 @@ impl std::error::Error for LimitError {}
 
 impl Layout {
     /// Whether it is small enough to walk. Takes constant time.
+    #[doc(hidden)]
     pub fn check_limits(&self) -> Result<(), LimitError> {
         let Complexity { depth, leaves } = self.complexity;
         if depth > MAX_NESTING {

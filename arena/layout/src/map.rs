@@ -201,6 +201,7 @@ impl MemoryMap {
     }
 
     /// Draws it as text, one character to a byte. `paint` may dress the marks of each owner.
+    #[doc(hidden)]
     pub fn write_painted(
         &self,
         out: &mut impl Write,
