@@ -45,9 +45,12 @@ pub fn tightest(layout: &Layout, rules: Rules, depth: Depth) -> Option<Layout> {
 
 /// The structs of `new` whose members are in another order than in `old`.
 pub fn reordered<'a>(old: &Layout, new: &'a Layout) -> Vec<&'a Layout> {
-    let old: HashMap<_, _> = old.structs().into_iter().map(|it| (it.name(), it)).collect();
+    let mut old: HashMap<_, _> = old.structs().into_iter().map(|it| (it.name(), it)).collect();
     let mut structs = new.structs();
-    structs.retain(|new| member_names(new) != member_names(old[&new.name()]));
+    // A GLSL struct is there twice if it is held both row-major and column-major.
+    structs.retain(|new| {
+        old.remove(&new.name()).is_some_and(|old| member_names(new) != member_names(old))
+    });
     structs
 }
 
@@ -89,7 +92,7 @@ fn best_order(fields: &[Field]) -> Vec<usize> {
         }
     }
     // A struct that ends inside a row is safest before a member that starts a row.
-    order.sort_by_key(|&index| fields[index].extent.size % ROW_BYTES == 0);
+    order.sort_by_key(|&index| fields[index].extent.size.is_multiple_of(ROW_BYTES));
     let mut classes: Vec<_> = classes
         .into_iter()
         .map(|(Reverse((align, size)), members)| Class { extent: Extent { size, align }, members })

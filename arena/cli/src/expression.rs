@@ -31,8 +31,11 @@ pub enum Value {
 /// A value, or why there is none. That is no error in a branch that is not taken.
 pub type Outcome = Result<Value, Diagnostic>;
 
-/// Evaluates all of `tokens`, asking `resolve` for the value of each name.
-pub fn evaluate(tokens: Cursor<'_>, resolve: &dyn Fn(Token<'_>) -> Outcome) -> Outcome {
+/// Gives the value of a name, or of the component after it in `GRID.x`.
+type Resolve<'a> = &'a dyn Fn(Token<'_>, Option<Token<'_>>) -> Outcome;
+
+/// Evaluates all of `tokens`.
+pub fn evaluate(tokens: Cursor<'_>, resolve: Resolve<'_>) -> Outcome {
     let mut parser = Parser { tokens, resolve, depth: 0 };
     let outcome = parser.conditional()?;
     if parser.tokens.rest.is_empty() {
@@ -44,7 +47,7 @@ pub fn evaluate(tokens: Cursor<'_>, resolve: &dyn Fn(Token<'_>) -> Outcome) -> O
 
 struct Parser<'a> {
     tokens: Cursor<'a>,
-    resolve: &'a dyn Fn(Token<'_>) -> Outcome,
+    resolve: Resolve<'a>,
     depth: usize,
 }
 
@@ -107,7 +110,10 @@ impl Parser<'_> {
                     })
                 })
             }
-            _ if token.is_name() => (self.resolve)(token),
+            _ if token.is_name() && self.tokens.eat(".") => {
+                (self.resolve)(token, Some(self.tokens.name()?))
+            }
+            _ if token.is_name() => (self.resolve)(token, None),
             text => Ok(literal(text).ok_or_else(|| expected.expected("a 32-bit number"))?),
         })
     }

@@ -20,6 +20,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{fs, slice};
 
+use anstream::adapter::strip_str;
+use anstream::{AutoStream, ColorChoice};
 use clap::{Args, Parser};
 
 use preprocess::Define;
@@ -87,7 +89,7 @@ enum Status {
 fn main() -> ExitCode {
     let mut out = String::new();
     let mut status = run(Command::parse(), &mut out);
-    match anstream::stdout().write_all(out.as_bytes()) {
+    match print(&out) {
         // A reader such as `head` may leave early.
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             eprintln!("error: cannot write the output: {error}");
@@ -96,6 +98,14 @@ fn main() -> ExitCode {
         _ => {}
     }
     ExitCode::from(status as u8)
+}
+
+/// Strips unwanted colour first, as a stream that strips it makes a system call for each line.
+fn print(text: &str) -> io::Result<()> {
+    match AutoStream::choice(&io::stdout()) {
+        ColorChoice::Never => io::stdout().write_all(strip_str(text).to_string().as_bytes()),
+        _ => anstream::stdout().write_all(text.as_bytes()),
+    }
 }
 
 fn run(command: Command, out: &mut String) -> Status {

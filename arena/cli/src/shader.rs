@@ -80,6 +80,8 @@ pub struct Block {
     pub layout: Layout,
     /// The same members in the order that wastes least, if that is smaller.
     pub tightest: Option<Layout>,
+    /// Whether `offset` or `align` qualifiers fix its order.
+    pub is_placed_by_hand: bool,
     /// Why its language does not promise this layout for a uniform.
     pub refusals: Vec<Diagnostic>,
     pub naga_difference: Option<Diagnostic>,

@@ -1,5 +1,6 @@
 //! Reads WGSL, through the preprocessor if it has directives.
 
+use std::collections::HashSet;
 use std::iter;
 
 use bumpalo::Bump;
@@ -42,11 +43,13 @@ pub fn read(source: &str, defines: &[Define], memory: &Bump) -> Result<Shader, D
 fn block(types: &wgsl::Shader, declaration: &Declaration, is_variable: bool) -> Block {
     let Declaration { name, line, group, binding, layout, .. } = declaration.clone();
     let refusals = types.refusals(declaration);
+    let known: HashSet<_> = refusals.iter().map(|refusal| &refusal.message).collect();
     // Shrinking an inner struct can give its arrays a stride that a uniform may not have.
     let tightest = [Depth::Nested, Depth::Outermost].into_iter().find_map(|depth| {
         let mut reordered = declaration.clone();
         reordered.layout = advice::tightest(&layout, Rules::Wgsl, depth)?;
-        (types.refusals(&reordered).len() <= refusals.len()).then_some(reordered.layout)
+        let is_no_worse = types.refusals(&reordered).iter().all(|it| known.contains(&it.message));
+        is_no_worse.then_some(reordered.layout)
     });
     Block {
         name: layout.name().unwrap_or(&name).into(),
@@ -57,6 +60,7 @@ fn block(types: &wgsl::Shader, declaration: &Declaration, is_variable: bool) -> 
         packing: Packing::Wgsl,
         layout,
         tightest,
+        is_placed_by_hand: false,
         refusals,
         naga_difference: types.naga_difference(declaration).cloned(),
     }

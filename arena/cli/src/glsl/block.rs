@@ -50,6 +50,7 @@ impl<'a> Reader<'a> {
             packing,
             tightest: advice::tightest(&layout, rules, Depth::Nested)
                 .filter(|_| !is_placed_by_hand),
+            is_placed_by_hand,
             refusals: refusal.into_iter().collect(),
             ..plain_block(name, layout)
         });
@@ -103,7 +104,7 @@ impl<'a> Reader<'a> {
         let mut start = end;
         if let Some(offset) = qualifiers.offset {
             start = self.count(offset, "`offset`", 0)?.into();
-            if start % extent.align != 0 {
+            if !start.is_multiple_of(extent.align) {
                 let (member, align) = (name.text, extent.align);
                 return Err(name
                     .error(format!("`{member}` has offset {start}, but aligns to {align} bytes"))

@@ -3,6 +3,7 @@
 //! Functions and other variables are only skipped, so a shader may use any extension in them.
 
 mod block;
+mod constants;
 mod qualifiers;
 mod types;
 
@@ -12,7 +13,7 @@ use bumpalo::Bump;
 use uniform_arena_layout::{Layout, Rules};
 
 use crate::advice::{self, Depth};
-use crate::expression::{self, Outcome};
+use crate::expression::Value;
 use crate::preprocess::{self, Define};
 use crate::restate::Restater;
 use crate::shader::{Block, Diagnostic, Expansion, Language, Packing, Shader};
@@ -58,7 +59,8 @@ fn declaration_len(tokens: &[Token<'_>]) -> Result<usize, Diagnostic> {
 #[derive(Default)]
 struct Reader<'a> {
     shader: Shader,
-    constants: HashMap<&'a str, Outcome>,
+    /// The components of each; a scalar has one.
+    constants: HashMap<&'a str, Result<Vec<Value>, Diagnostic>>,
     /// As std140, with column-major matrices.
     structs: HashMap<&'a str, Result<Layout, Diagnostic>>,
     struct_order: Vec<Token<'a>>,
@@ -86,7 +88,9 @@ impl<'a> Reader<'a> {
             (_, "{") if qualifiers.is_uniform => self.block(&qualifiers, rest)?,
             (_, "{") if qualifiers.is_other_storage => self.has_code = true,
             // A call with no return type before it: a macro that some other file defines.
-            (_, "(") => return Err(preprocess::not_defined(rest.name()?)),
+            (name, "(") if name != "subroutine" => {
+                return Err(preprocess::not_defined(rest.name()?));
+            }
             _ if qualifiers.is_const => self.constants(rest)?,
             _ => {
                 self.has_code = true;
@@ -94,49 +98,6 @@ impl<'a> Reader<'a> {
             }
         }
         Ok(())
-    }
-
-    fn constants(&mut self, mut rest: Cursor<'a>) -> Result<(), Diagnostic> {
-        skip(rest)?;
-        let ty = rest.name()?.text;
-        // An array, or a function that returns a `const`.
-        if rest.peek(0) == "[" || rest.peek(1) == "(" {
-            return Ok(());
-        }
-        loop {
-            let name = rest.name()?;
-            let mut initializer = rest.operand();
-            let is_scalar = ["int", "uint", "float", "double", "bool"].contains(&ty);
-            let value = if is_scalar && initializer.eat("=") {
-                self.evaluate(initializer).and_then(|value| {
-                    expression::call(ty, &[value])
-                        .ok_or_else(|| name.error(format!("`{}` does not fit `{ty}`", name.text)))
-                })
-            } else {
-                Err(name
-                    .error(format!("cannot work out `{}`, which is not a scalar", name.text))
-                    .with_cure("give the length a scalar constant of its own"))
-            };
-            self.constants.insert(name.text, value);
-            if !rest.eat(",") {
-                return rest.expect(";");
-            }
-        }
-    }
-
-    fn evaluate(&self, tokens: Cursor<'_>) -> Outcome {
-        expression::evaluate(tokens, &|name| match self.constants.get(name.text) {
-            Some(outcome) => outcome.clone(),
-            None => Err(preprocess::not_defined(name)),
-        })
-    }
-
-    /// Evaluates `what`, which must be an integer of at least `least`.
-    fn count(&self, tokens: Cursor<'_>, what: &str, least: u32) -> Result<u32, Diagnostic> {
-        let count = self.evaluate(tokens)?.integer().and_then(|it| u32::try_from(it).ok());
-        count.filter(|&count| count >= least).ok_or_else(|| {
-            Diagnostic::new(tokens.line(), format!("{what} must be an integer of {least} or more"))
-        })
     }
 
     fn show_structs(&mut self) -> Result<(), Diagnostic> {
@@ -168,6 +129,7 @@ fn plain_block(name: Token<'_>, layout: Layout) -> Block {
         packing: Packing::Std140,
         layout,
         tightest: None,
+        is_placed_by_hand: false,
         refusals: Vec::new(),
         naga_difference: None,
     }

@@ -35,6 +35,7 @@ impl<'a> Qualifiers<'a> {
                     qualifiers.parse_layout(rest)?;
                     continue;
                 }
+                "subroutine" if rest.peek(1) != "(" => {}
                 "const" => qualifiers.is_const = true,
                 "uniform" => qualifiers.is_uniform = true,
                 "in" | "out" | "buffer" | "shared" => qualifiers.is_other_storage = true,

@@ -100,6 +100,8 @@ impl<'a> Reader<'a> {
             ty if ["sampler", "image", "texture"].iter().any(|opaque| ty.contains(opaque)) => name
                 .error(format!("`{ty}` is an opaque type, which has no bytes to lay out"))
                 .with_cure("make it a uniform of its own"),
+            ty if is_narrow_integer(ty) => name
+                .error(format!("`{ty}` is of 8-bit or 16-bit integers, which are not supported")),
             ty => name
                 .error(format!("unknown type `{ty}`"))
                 .with_cure(format!("declare it above, or pass `-D {ty}=TYPE` if it is a macro")),
@@ -135,6 +137,11 @@ pub fn within_limits(name: Token<'_>, layout: Layout) -> Result<Layout, Diagnost
 
 fn declared_twice(name: Token<'_>) -> Diagnostic {
     name.error(format!("`{}` is declared twice", name.text))
+}
+
+fn is_narrow_integer(name: &str) -> bool {
+    ["int8_t", "int16_t", "uint8_t", "uint16_t"].contains(&name)
+        || ["i8vec", "i16vec", "u8vec", "u16vec"].iter().any(|prefix| name.starts_with(prefix))
 }
 
 fn built_in(name: &str) -> Option<Layout> {

@@ -113,7 +113,9 @@ impl<'a> Preprocessor<'a> {
                 self.conditionals.push(Conditional { line: name.line, branch, has_else: false });
             }
             "elif" | "else" => self.next_branch(name, rest)?,
-            "endif" => drop(self.conditionals.pop().ok_or_else(|| stray(name))?),
+            "endif" => {
+                self.conditionals.pop().ok_or_else(|| stray(name))?;
+            }
             _ if !self.is_taken() => {}
             "define" => {
                 self.expand()?;
@@ -175,7 +177,7 @@ impl<'a> Preprocessor<'a> {
                 let tokens = self.macros.expand_condition(rest.rest)?;
                 // Only desktop GLSL reads a name that is not defined as zero.
                 let is_zero = self.language == Language::Glsl && !self.is_es;
-                let resolve = |name: Token<'_>| match is_zero {
+                let resolve = |name: Token<'_>, _: Option<Token<'_>>| match is_zero {
                     true => Ok(Value::Int(0)),
                     false => Err(not_defined(name)),
                 };

@@ -88,7 +88,13 @@ impl Entry<'_> {
     }
 
     fn write_advice(&self, out: &mut String) -> fmt::Result {
-        let Some(tightest) = &self.block.tightest else { return Ok(()) };
+        let Some(tightest) = &self.block.tightest else {
+            return match self.padding() {
+                0 => Ok(()),
+                _ if self.block.is_placed_by_hand => Ok(()),
+                _ => writeln!(out, "\nFound no member order that is smaller."),
+            };
+        };
         let (size, new_size) = (self.block.layout.size(), tightest.size());
         write!(out, "\nReordering saves {} bytes ({size} to {new_size})", size - new_size)?;
         match (self.slot(&self.block.layout), self.slot(tightest)) {

@@ -121,7 +121,8 @@ impl Module {
     /// Adds filler fields up to `offset`, each as large as its place allows.
     fn fill(&mut self, fields: &mut Fields, offset: u64) {
         while fields.end < offset {
-            let fits = |bytes: u64| fields.end % bytes == 0 && fields.end + bytes <= offset;
+            let fits =
+                |bytes: u64| fields.end.is_multiple_of(bytes) && fields.end + bytes <= offset;
             let filler = if fits(ROW_BYTES) {
                 let row = Layout::vector(Scalar::U32, 4);
                 Layout::array(Rules::Std140, row, (offset - fields.end) / ROW_BYTES)

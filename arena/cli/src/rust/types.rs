@@ -93,7 +93,8 @@ pub fn loose_columns(member: &Member) -> Option<(Layout, u64, u64)> {
     else {
         return None;
     };
-    let fills_rows = member.offset % ROW_BYTES == 0 && member.layout.size() % ROW_BYTES == 0;
+    let fills_rows =
+        member.offset.is_multiple_of(ROW_BYTES) && member.layout.size().is_multiple_of(ROW_BYTES);
     (scalar == Scalar::F16 || !fills_rows)
         .then(|| (Layout::vector(scalar, rows), stride, columns.into()))
 }

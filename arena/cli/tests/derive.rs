@@ -1,0 +1,136 @@
+//! Compiles what `rust` prints against the library, and asks the derive for its offsets.
+//!
+//! The library is built by a cargo of its own, so that the command's other tests need no wgpu.
+
+#[allow(dead_code)]
+#[path = "all/command.rs"]
+mod command;
+
+use std::collections::HashMap;
+use std::fmt::Write;
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::Value;
+
+use command::{blocks, members, recorded, run};
+
+/// A block that `rust` has written, with the layout that it should have.
+struct Written {
+    code: String,
+    rust_name: String,
+    expected: Value,
+}
+
+/// The offset, array stride and matrix stride of each member, by its block's index and its path.
+type Derived = HashMap<(usize, String), [Option<u64>; 3]>;
+
+#[test]
+fn the_output_compiles_and_has_the_offsets_of_its_shader() {
+    let mut written = Vec::new();
+    for case in recorded("glsl").into_iter().chain(recorded("wgsl")) {
+        let run = run("rust -", case["source"].as_str().unwrap());
+        if run.status == Some(0) {
+            written.push(Written { code: run.out, rust_name: "U".into(), expected: case });
+        } else {
+            assert!(case["legal"] == false && run.err.contains("cannot be expressed"), "{run:?}");
+        }
+    }
+    for (file, names) in [
+        ("names.frag", &["Uniform2"][..]),
+        ("scene.frag", &["Camera", "Lights", "Placed"]),
+        ("scene.wgsl", &["Scene", "Model"]),
+    ] {
+        let code = run(&format!("rust {file}"), "").out;
+        written.extend(names.iter().zip(blocks(file, "")).map(|(&name, expected)| Written {
+            code: code.clone(),
+            rust_name: name.into(),
+            expected,
+        }));
+    }
+
+    let derived = derive(&written);
+    for (index, Written { code, expected, .. }) in written.iter().enumerate() {
+        let find = |path: &str| derived.get(&(index, path.into())).copied();
+        let size = expected["size"].as_u64().unwrap().next_multiple_of(16);
+        assert_eq!(find("").unwrap()[0], Some(size), "{code}");
+        for member in members(expected) {
+            let path = member["path"].as_str().unwrap();
+            let [offset, array, matrix] =
+                ["offset", "array_stride", "matrix_stride"].map(|key| member[key].as_u64());
+            let offset_of = |suffix: &str| find(&format!("{path}{suffix}"))?[0];
+            let step = |first, second| Some(offset_of(second)? - offset_of(first)?);
+            let found = find(path).unwrap_or_else(|| match offset_of("[0]") {
+                // An array of packed `mat4x2`, each of which is an array itself.
+                Some(first) => [Some(first), step("[0]", "[1]"), None],
+                // A matrix that was written as a field for each column.
+                None => [offset_of("_0"), None, step("_0", "_1")],
+            });
+            assert_eq!(found[0], offset, "{path} in {code}");
+            // Some strides were not observable, and a packed matrix has none of its own.
+            assert!(array.is_none() || found[1] == array, "{path} in {code}");
+            assert!(matrix.is_none_or(|it| it == found[2].unwrap_or(8)), "{path} in {code}");
+        }
+    }
+}
+
+fn derive(written: &[Written]) -> Derived {
+    let (mut modules, mut calls) = (String::new(), String::new());
+    for (index, Written { code, rust_name, .. }) in written.iter().enumerate() {
+        writeln!(modules, "pub mod m{index} {{\n{code}}}").unwrap();
+        writeln!(calls, "show({index}, <m{index}::{rust_name} as Uniform>::layout());").unwrap();
+    }
+    let program = format!(
+        r#"#![deny(warnings)]
+        use uniform_arena::{{Uniform, layout::Layout}};
+        {modules}
+        fn show(index: usize, layout: Layout) {{
+            println!("{{index}}  {{}} 0 0", layout.size());
+            for leaf in layout.leaves() {{
+                let [array, matrix] = [leaf.array_stride(), leaf.matrix_stride()];
+                let [array, matrix] = [array.unwrap_or(0), matrix.unwrap_or(0)];
+                println!("{{index}} {{}} {{}} {{array}} {{matrix}}", leaf.path, leaf.offset);
+            }}
+        }}
+        fn main() {{ {calls} }}"#
+    );
+    let output = cargo_run(&program);
+    let entries = output.lines().map(|line| {
+        let words = Vec::from_iter(line.split(' '));
+        let stride = |at: usize| words[at].parse().ok().filter(|&stride| stride > 0);
+        let key = (words[0].parse().unwrap(), words[1].into());
+        (key, [words[2].parse().ok(), stride(3), stride(4)])
+    });
+    entries.collect()
+}
+
+/// Runs a program that depends on the library, at the workspace's locked versions.
+fn cargo_run(program: &str) -> String {
+    let library = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
+    let package = Path::new(env!("CARGO_TARGET_TMPDIR")).join("derived-structs");
+    let manifest = format!(
+        r#"[workspace]
+        [package]
+        name = "derived-structs"
+        edition = "2024"
+        [dependencies]
+        glam = {{ version = "*", default-features = false }}
+        half = {{ version = "*", default-features = false }}
+        uniform-arena = {{ path = {library:?}, features = ["half"] }}
+        [profile.dev]
+        debug = false"#
+    );
+    fs::create_dir_all(package.join("src")).unwrap();
+    fs::write(package.join("Cargo.toml"), manifest).unwrap();
+    fs::write(package.join("src/main.rs"), program).unwrap();
+    fs::copy(library.join("../Cargo.lock"), package.join("Cargo.lock")).unwrap();
+    let output = Command::new(env!("CARGO"))
+        .args(["run", "--quiet", "--target-dir"])
+        .arg(package.ancestors().nth(2).unwrap())
+        .current_dir(&package)
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
