@@ -52,7 +52,7 @@ impl Cell {
     /// The type of a whole uniform variable, which WebGL2 wants in whole rows.
     pub fn for_variable(value: &Layout, language: Language) -> Layout {
         let value = portable(value, language);
-        if value.size() % ROW == 0 { value } else { Self::padded(value, ROW).layout }
+        if value.size().is_multiple_of(ROW) { value } else { Self::padded(value, ROW).layout }
     }
 
     fn padded(value: Layout, stride: u64) -> Self {
@@ -108,7 +108,7 @@ fn with_filler(name: &str, members: Vec<(&str, u64, Layout)>, size: u64) -> Layo
 fn filler(from: u64, to: u64) -> Layout {
     match (from % ROW, (to - from) / ROW) {
         (0, rows @ 1..) => Layout::array(Rules::Wgsl, Layout::vector(Scalar::U32, 4), rows),
-        _ if from % Scalar::U32.size() == 0 => Layout::scalar(Scalar::U32),
+        _ if from.is_multiple_of(Scalar::U32.size()) => Layout::scalar(Scalar::U32),
         _ => Layout::scalar(Scalar::F16),
     }
 }

@@ -37,7 +37,7 @@ pub(crate) struct Slot {
 impl Slot {
     #[inline]
     pub fn lifetime(self) -> Lifetime {
-        if self.stamp % 2 == 0 { Lifetime::UntilRemoved } else { Lifetime::Frame }
+        if self.stamp.is_multiple_of(2) { Lifetime::UntilRemoved } else { Lifetime::Frame }
     }
 
     /// One element of an array, as a value of its own.
