@@ -82,6 +82,30 @@ fn flush_into_after_an_unflushed_bind_is_refused_and_flush_cures_it() {
 }
 
 #[test]
+fn a_bind_through_the_callers_own_group_also_stops_flush_into() {
+    let gpu = Gpu::noop();
+    let mut arena = gpu.arena();
+    let handle = arena.insert(&value(1)).unwrap();
+    let mut encoder = gpu.encoder();
+    let mut pass = encoder.begin_compute_pass(&Default::default());
+    arena.set_bind_group(&mut pass, 0, &gpu.own_group(&arena), [(0, &handle)]).unwrap();
+    drop(pass);
+    assert!(matches!(arena.flush_into(&mut encoder), Err(Error::FlushIntoAfterBind { .. })));
+}
+
+#[test]
+fn a_bind_of_a_value_with_an_unflushed_part_also_stops_flush_into() {
+    let gpu = Gpu::noop();
+    let mut arena = gpu.arena();
+    let large = arena.insert(&[value(1); 64]).unwrap();
+    arena.flush().unwrap();
+    arena.set_prefix(large, &[value(2)]).unwrap();
+    let mut encoder = gpu.encoder();
+    arena.bind(&mut encoder.begin_compute_pass(&Default::default()), 0, large).unwrap();
+    assert!(matches!(arena.flush_into(&mut encoder), Err(Error::FlushIntoAfterBind { .. })));
+}
+
+#[test]
 fn flush_into_minds_only_the_values_that_were_bound() {
     let gpu = Gpu::noop();
     let mut arena = gpu.arena();

@@ -54,6 +54,7 @@ fn refusal(gpu: &Gpu, arena: &mut Arena, handle: Handle<UVec4>) -> Error {
         arena.set_if_changed(handle, &value(9)).map(drop),
         arena.bytes(handle).map(drop),
         arena.bind(&mut pass, 0, handle),
+        arena.set_bind_group(&mut pass, 0, &gpu.own_group(arena), [(0, &handle)]),
         arena.fixed_binding(handle).map(drop),
         arena.remove(handle),
     ];
@@ -171,6 +172,19 @@ fn padding_is_zero_where_a_larger_value_lay() {
         let slot = [&[0xff; 4][..], &[0; 252]].concat();
         assert_eq!(gpu.read(arena.buffer()), slot.repeat(2));
     }
+}
+
+#[test]
+fn padding_is_zero_even_if_the_upload_that_zeroed_it_was_dropped() {
+    let gpu = Gpu::noop();
+    let mut arena = gpu.fixed_arena(1);
+    arena.push(&[UVec4::MAX; 16]).unwrap();
+    arena.flush().unwrap();
+    arena.begin_frame();
+    arena.insert(&UVec4::MAX).unwrap();
+    arena.flush_into(&mut gpu.encoder()).unwrap();
+    arena.flush().unwrap();
+    assert_eq!(gpu.read(arena.buffer()), [&[0xff; 16][..], &[0; 240]].concat());
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use glam::UVec4;
-use uniform_arena::{Arena, ArenaBuilder, Handle};
+use uniform_arena::{Arena, ArenaBuilder, Handle, Shape};
 use wgpu::{Backends, BufferUsages, Limits};
 
 /// A real driver. A missing one fails the test; `scripts/test` installs Mesa's.
@@ -113,6 +113,16 @@ impl Gpu {
         let drawn = self.draw(&mut encoder, arena, handle);
         self.submit(encoder);
         drawn.value()
+    }
+
+    /// A bind group of the caller's, with one dynamic `UVec4` at binding 0.
+    pub fn own_group(&self, arena: &Arena) -> wgpu::BindGroup {
+        let resource = arena.binding(Shape::of::<UVec4>()).unwrap();
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &arena.bind_group_layout::<UVec4>(),
+            entries: &[wgpu::BindGroupEntry { binding: 0, resource }],
+        })
     }
 
     pub fn encoder(&self) -> wgpu::CommandEncoder {
