@@ -5,7 +5,6 @@ use std::borrow::Borrow;
 use std::ops::Range;
 
 use super::Arena;
-use super::bind::USE_WINDOWS;
 use super::values::{pack, slot_size};
 use crate::store::{Geometry, Lifetime};
 use crate::{Access, Batch, BatchLayout, Error, Result, Shape, Uniform, Window};
@@ -214,14 +213,7 @@ impl Arena {
     fn storage_shape<T>(&self, batch: Batch<T>) -> Result<Shape> {
         let size = u64::from(batch.capacity.max(1) * batch.layout.stride);
         let shape = Shape { size, ..batch.layout.shape(Access::Storage) };
-        self.check_fits_binding(type_name::<[T]>(), shape)?;
-        // Only a batch that `rebuild` brought over from another device can be misaligned.
-        let available = u64::from(self.uploader.gpu.limits.min_storage_buffer_offset_alignment);
-        let needed = 1 << batch.key.slot.offset.trailing_zeros();
-        if available > needed {
-            let limit = "min_storage_buffer_offset_alignment";
-            return Err(Error::DeviceLimit { limit, available, needed, cure: USE_WINDOWS });
-        }
+        self.check_storage_at(type_name::<[T]>(), shape, batch.key.slot.offset)?;
         Ok(shape)
     }
 }

@@ -6,7 +6,7 @@ use super::Arena;
 use crate::binding::View;
 use crate::{Bindable, Error, Pass, Result, Shape, Uniform};
 
-pub(super) const USE_WINDOWS: &str = "draw the batch with `Access::Uniform`";
+const USE_WINDOWS: &str = "draw the batch with `Access::Uniform`";
 
 impl Arena {
     /// The layout, for your pipeline, of the group that [`bind`](Self::bind) sets for a `T`:
@@ -31,7 +31,7 @@ impl Arena {
     #[inline]
     pub fn bind(&self, pass: &mut impl Pass, index: u32, value: impl Bindable) -> Result<()> {
         let view = value.view();
-        self.check(view.key)?;
+        self.check_view(&view)?;
         self.note_bind(pass, &view);
         if view.shape.storage_element.is_none() {
             pass.set_group(index, self.groups.uniform(view.shape), &[view.offset]);
@@ -73,7 +73,7 @@ impl Arena {
     /// always shows `value`.
     pub fn fixed_binding(&self, value: impl Bindable) -> Result<BindingResource<'_>> {
         let view = value.view();
-        self.check(view.key)?;
+        self.check_view(&view)?;
         Ok(view.shape.resource(self.buffer(), view.offset))
     }
 
@@ -118,7 +118,7 @@ impl Arena {
     ) -> Result<()> {
         values.sort_unstable_by_key(|&(binding, _)| binding);
         let views = values.map(|(_, value)| value.view());
-        views.iter().try_for_each(|view| self.check(view.key))?;
+        views.iter().try_for_each(|view| self.check_view(view))?;
         views.iter().for_each(|view| self.note_bind(pass, view));
         pass.set_group(index, group, &views.map(|view| view.offset));
         Ok(())
@@ -134,6 +134,33 @@ impl Arena {
             return Err(Error::TooLarge { what, size: shape.size, limit });
         }
         Ok(())
+    }
+
+    pub(super) fn check_storage_at(
+        &self,
+        what: &'static str,
+        shape: Shape,
+        offset: u32,
+    ) -> Result<()> {
+        self.check_fits_binding(what, shape)?;
+        // Only a batch that `rebuild` brought over from another device can be misaligned.
+        let available = u64::from(self.uploader.gpu.limits.min_storage_buffer_offset_alignment);
+        let needed = 1 << offset.trailing_zeros();
+        if available > needed {
+            let limit = "min_storage_buffer_offset_alignment";
+            return Err(Error::DeviceLimit { limit, available, needed, cure: USE_WINDOWS });
+        }
+        Ok(())
+    }
+
+    /// `rebuild` vouches for uniform bindings, but a storage window may date from an abler device.
+    #[inline]
+    fn check_view(&self, view: &View) -> Result<()> {
+        self.check(view.key)?;
+        match view.shape.storage_element {
+            None => Ok(()),
+            Some(_) => self.check_storage_at("this storage window", view.shape, view.offset),
+        }
     }
 
     fn check_storage(&self) -> Result<()> {

@@ -62,7 +62,9 @@ impl Arena {
         if elements.is_empty() {
             return self.check(handle.key);
         }
-        let len = elements.len().saturating_mul(slot_size::<T>());
+        let cure = "give no more elements than the array has";
+        Error::check_range("prefix length", elements.len(), 0..N + 1, cure)?;
+        let len = elements.len() * slot_size::<T>();
         pack_all(elements, self.write_part(handle.key, 0..len)?);
         Ok(())
     }

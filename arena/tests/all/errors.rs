@@ -129,6 +129,8 @@ fn indices_and_lengths_out_of_range() {
     let short = arena.insert_prefix::<_, 4>(&[value(0); 2]).unwrap();
     says(arena.set_prefix(short, &[value(0); 3]), &["byte 48", "insert a longer one"]);
     says(arena.set(short, &[value(0); 4]), &["byte 64", "prefix"]);
+    let whole = arena.insert(&[value(0); 4]).unwrap();
+    says(arena.set_prefix(whole, &[value(0); 5]), &["length 5", "0..5", "than the array has"]);
 }
 
 #[test]
@@ -152,6 +154,35 @@ fn storage_that_the_device_cannot_bind() {
     let batch = arena.insert_batch(&layout, 65).unwrap();
     says(arena.windows(batch, Access::Storage).map(drop), &["4160 bytes", "at most 4096"]);
     says(arena.binding(layout.shape(Access::Storage)), &["`fixed_binding`"]);
+}
+
+#[test]
+fn a_storage_window_kept_from_a_more_capable_device() {
+    let fine = Limits {
+        min_uniform_buffer_offset_alignment: 32,
+        min_storage_buffer_offset_alignment: 32,
+        ..Limits::default()
+    };
+    let no_storage =
+        Limits { min_uniform_buffer_offset_alignment: 32, ..Limits::downlevel_webgl2_defaults() };
+    for (limits, phrase) in [
+        (no_storage, "per_shader_stage` 0"),
+        (Limits { max_storage_buffer_binding_size: 512, ..fine.clone() }, "at most 512"),
+        (Limits { min_storage_buffer_offset_alignment: 256, ..fine.clone() }, "alignment` 256"),
+    ] {
+        let mut arena = Gpu::noop_with(fine.clone()).arena();
+        arena.insert(&value(1)).unwrap();
+        let layout = arena.batch_layout::<Mat4>(4096).unwrap();
+        let batch = arena.insert_batch(&layout, 10).unwrap();
+        let window = arena.windows(batch, Access::Storage).unwrap().next().unwrap();
+
+        let new = Gpu::noop_with(limits);
+        arena.rebuild(&new.device, &new.queue).unwrap();
+        let mut encoder = new.encoder();
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        says(arena.bind(&mut pass, 0, window), &[phrase]);
+        says(arena.fixed_binding(window), &[phrase]);
+    }
 }
 
 #[test]
