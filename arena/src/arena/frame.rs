@@ -16,6 +16,7 @@ impl Arena {
         self.recover_lost_uploads();
         self.slots.end_frame(&mut self.shadow);
         self.uploader.begin_frame();
+        self.mailbox.begin_frame();
         self.groups.begin_frame();
         self.order.begin_frame();
         self.began_frame = true;
@@ -77,7 +78,7 @@ impl Arena {
         self.shadow.mark_all();
     }
 
-    fn recover_lost_uploads(&mut self) {
+    pub(super) fn recover_lost_uploads(&mut self) {
         if self.uploader.collect() {
             self.resend_all();
         }

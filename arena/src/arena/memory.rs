@@ -27,7 +27,7 @@ pub struct Stats {
     pub free_bytes: u64,
     /// The CPU copy of the values.
     pub shadow_bytes: u64,
-    /// Upload memory, idle or in flight.
+    /// Upload memory, idle or in flight, and what is kept for [writers](Arena::writer).
     pub staging_bytes: u64,
 }
 
@@ -65,6 +65,8 @@ impl Arena {
     /// the next [`begin_frame`](Self::begin_frame). The buffer keeps at least 64 KiB if it began
     /// with that much, and is left alone if it began at its ceiling.
     pub fn shrink_to_fit(&mut self) -> Result<()> {
+        self.apply_writers();
+        self.recover_lost_uploads();
         self.slots.release_empty_slabs(&mut self.shadow);
         self.slots.release_tail(&mut self.shadow);
         self.uploader.release_staging();
@@ -84,7 +86,7 @@ impl Arena {
         let mut stats = Stats {
             capacity: self.slots.space.capacity().into(),
             shadow_bytes: self.shadow.shadow_bytes() as u64,
-            staging_bytes: self.uploader.staging_bytes(),
+            staging_bytes: self.uploader.staging_bytes() + self.mailbox.bytes(),
             ..Stats::default()
         };
         for tenant in self.slots.tenants(&self.shadow) {

@@ -11,6 +11,7 @@ use wgpu::{Buffer, BufferUsages, CommandEncoder, WriteOnly};
 pub(crate) use gpu::Gpu;
 use image::Zeros;
 use scatter::Scatter;
+pub(crate) use staging::IDLE_FRAMES;
 use staging::{Chunk, Staging};
 use targets::Targets;
 

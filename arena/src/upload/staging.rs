@@ -18,7 +18,7 @@ const SMALLEST_CHUNK: u64 = 4 << 10;
 const OVERSIZED: u64 = 4;
 
 /// Memory that has not been used for this many frames, a second at 60 Hz, is released.
-pub(super) const IDLE_FRAMES: u64 = 60;
+pub(crate) const IDLE_FRAMES: u64 = 60;
 
 const IN_FLIGHT: u8 = 0;
 const READY: u8 = 1;

@@ -52,6 +52,40 @@ fn shrink_to_fit_releases_the_free_tail() {
     assert_eq!(gpu.shown(&arena, handles[299]), value(299));
 }
 
+#[test]
+fn shrink_to_fit_releases_an_upload_that_has_only_just_finished() {
+    let gpu = Gpu::noop();
+    let (mut arena, handles) = filled(&gpu, 100);
+    arena.flush().unwrap();
+    gpu.wait();
+    arena.writer().set(handles[0], &value(7)).unwrap();
+    arena.shrink_to_fit().unwrap();
+    assert_eq!(arena.stats().staging_bytes, 0);
+    arena.flush().unwrap();
+    assert_eq!(gpu.shown(&arena, handles[0]), value(7));
+}
+
+#[test]
+fn the_memory_of_writers_is_counted_and_falls_after_a_spike() {
+    let gpu = Gpu::noop();
+    for later_sets in [0, 1] {
+        let (mut arena, handles) = filled(&gpu, 1);
+        let mut staging_after_frame = |sets| {
+            arena.begin_frame();
+            if sets > 0 {
+                let mut writer = arena.writer();
+                (0..sets).for_each(|n| writer.set(handles[0], &value(n)).unwrap());
+            }
+            arena.flush().unwrap();
+            gpu.wait();
+            arena.stats().staging_bytes
+        };
+        assert!(staging_after_frame(8000) >= 8000 * 16);
+        let settled = (1..100).map(|_| staging_after_frame(later_sets)).last().unwrap();
+        assert!(settled <= 16 << 10, "{settled}");
+    }
+}
+
 fn staging_falls_after_a_spike_on(gpu: &Gpu, route: Route) {
     let (mut arena, handles) = filled(gpu, 8000);
     arena.force_route(Some(route));

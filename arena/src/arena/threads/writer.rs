@@ -7,6 +7,7 @@ use parking_lot::Mutex;
 
 use crate::arena::values::{pack, slot_size};
 use crate::store::{ROW, Slot};
+use crate::upload::IDLE_FRAMES;
 use crate::{Arena, Handle, Result, Uniform};
 
 /// One writer's sets: their slots, and their packed bytes back to back.
@@ -14,6 +15,14 @@ use crate::{Arena, Handle, Result, Uniform};
 struct Log {
     slots: Vec<Slot>,
     bytes: Vec<u8>,
+    /// Frames since a writer needed a log about this large.
+    idle_frames: u64,
+}
+
+impl Log {
+    fn held_bytes(&self) -> u64 {
+        (self.slots.capacity() * size_of::<Slot>() + self.bytes.capacity()) as u64
+    }
 }
 
 /// Where writers leave their logs, and find used ones whose memory they can take over.
@@ -58,8 +67,20 @@ impl Mailbox {
         index.rows.get(word).is_some_and(|bits| bits & mask != 0)
     }
 
+    pub fn begin_frame(&mut self) {
+        self.spare.get_mut().retain_mut(|log| {
+            log.idle_frames += 1;
+            log.idle_frames <= IDLE_FRAMES
+        });
+    }
+
     pub fn release(&mut self) {
         self.spare.get_mut().clear();
+    }
+
+    pub fn bytes(&self) -> u64 {
+        let sum = |logs: &Mutex<Vec<Log>>| logs.lock().iter().map(Log::held_bytes).sum::<u64>();
+        sum(&self.delivered) + sum(&self.spare)
     }
 }
 
@@ -106,6 +127,10 @@ impl Arena {
                 let (bytes, after) = rest.split_at(out.len());
                 out.copy_from_slice(bytes);
                 rest = after;
+            }
+            // A log that grew by doubling is at least half full.
+            if log.bytes.len() >= log.bytes.capacity() / 4 {
+                log.idle_frames = 0;
             }
             log.bytes.clear();
             self.mailbox.spare.get_mut().push(log);
