@@ -68,7 +68,11 @@ fn the_epoch_and_a_cache_change_exactly_when_the_buffer_does() {
         let (buffer, epoch) = (arena.buffer().clone(), arena.epoch());
         change(&mut arena);
         let mut built = false;
-        cached.get(&arena, |_| Ok::<_, Error>(built = true)).unwrap();
+        let build = |_: &Arena| {
+            built = true;
+            Ok::<_, Error>(())
+        };
+        cached.get(&arena, build).unwrap();
         assert_eq!([arena.epoch() != epoch, built], [*arena.buffer() != buffer; 2]);
         built
     };

@@ -147,7 +147,7 @@ impl Sample for Mode {
 
     fn sample(probe: &mut Probe, place: &str, _: &str) -> Self {
         let (mode, number) =
-            if probe.reads.len() % 2 == 0 { (Self::Wire, 40) } else { (Self::Solid, 41) };
+            if probe.reads.len().is_multiple_of(2) { (Self::Wire, 40) } else { (Self::Solid, 41) };
         probe.expect("u32", place, number);
         mode
     }

@@ -9,6 +9,8 @@ use sample::{Probe, Sample};
 use uniform_arena::layout::Layout;
 use uniform_arena::{Arena, Bindable, Declarations, Result, Shape, Uniform, reflect};
 
+type Insert = fn(&mut Arena, &mut Probe) -> (Box<dyn Bindable>, u32);
+
 /// What the tests need of one type.
 pub struct Case {
     name: &'static str,
@@ -17,7 +19,7 @@ pub struct Case {
     declare: fn(Declarations, u32, u32, &str) -> Declarations,
     check: fn(&str, &str) -> Result<()>,
     /// Inserts a sample, to be read as `u`, and gives its offset.
-    insert: fn(&mut Arena, &mut Probe) -> (Box<dyn Bindable>, u32),
+    insert: Insert,
 }
 
 impl Case {
