@@ -5,14 +5,14 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use crate::__derive::{AsItself, Indexed, Member, PackAs, Struct};
+use crate::__derive::{AsItself, Indexed, PackAs, Placed, Struct};
 use crate::handle::About;
 use crate::{Error, Result};
 
 /// Names a field or an array element, at any depth, for [`Arena::set_field`](crate::Arena::set_field).
 ///
-/// It takes a type, then a path as Rust writes it. Names, types and literal indices are checked at
-/// compile time; other indices when the path is used.
+/// It takes a type, then a path as Rust writes it. Names and types are checked at compile time,
+/// and indices when the path is used.
 ///
 /// ```
 /// use glam::{Mat4, Vec3};
@@ -29,6 +29,12 @@ use crate::{Error, Result};
 /// assert_eq!(range.bytes()?, 108..112);
 /// assert_eq!(field!([Mat4; 256], [3]).bytes()?, 192..256);
 /// # Ok::<(), uniform_arena::Error>(())
+/// ```
+///
+/// A literal index past the end also stops `cargo build`, though not `cargo check`:
+///
+/// ```compile_fail
+/// let _ = uniform_arena::field!([glam::Mat4; 256], [256]);
 /// ```
 #[macro_export]
 macro_rules! field {
@@ -92,11 +98,11 @@ impl<T> FieldPath<T, T> {
 #[doc(hidden)]
 impl<T, V, Form> FieldPath<T, V, Form> {
     #[inline]
-    pub fn __member<Part, PartForm>(
+    pub fn __member<Part, Place: Placed>(
         self,
         _: fn(&V) -> &Part,
-        place: impl FnOnce(V::Members) -> Member<PartForm>,
-    ) -> FieldPath<T, Part, PartForm>
+        place: impl FnOnce(V::Members) -> Place,
+    ) -> FieldPath<T, Part, Place::Form>
     where
         V: Struct,
     {

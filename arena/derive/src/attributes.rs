@@ -2,7 +2,8 @@
 
 use proc_macro2::Span;
 use syn::meta::ParseNestedMeta;
-use syn::{Attribute, Ident, LitStr, Path, Result, parse_quote};
+use syn::parse::Parse;
+use syn::{Attribute, Ident, LitStr, Path, Result, Type, parse_quote};
 
 /// The attributes that say how a field is packed, each with its marker type in the library.
 const FORMS: [(&str, &str); 6] = [
@@ -25,12 +26,7 @@ impl TypeOptions {
         let (mut library, mut rename) = (None, None);
         for_each_option(attributes, |option| {
             if option.path.is_ident("crate") {
-                let value = option.value()?;
-                let path = match value.parse::<Option<LitStr>>()? {
-                    Some(quoted) => quoted.parse()?,
-                    None => value.parse()?,
-                };
-                set_once(&mut library, path, &option)
+                set_once(&mut library, bare_or_quoted(&option)?, &option)
             } else if option.path.is_ident("rename") {
                 set_once(&mut rename, option.value()?.parse()?, &option)
             } else {
@@ -49,6 +45,8 @@ impl TypeOptions {
 pub(crate) struct FieldOptions {
     /// The marker type of the attribute that says how it is packed.
     pub form: Option<Ident>,
+    /// The type that it is converted to first.
+    pub into: Option<Type>,
     pub rename: Option<LitStr>,
     pub skip: bool,
 }
@@ -61,6 +59,8 @@ impl FieldOptions {
                 if options.form.replace(Ident::new(marker, Span::call_site())).is_some() {
                     return Err(option.error("a field is packed in one way; keep one attribute"));
                 }
+            } else if option.path.is_ident("into") {
+                set_once(&mut options.into, bare_or_quoted(&option)?, &option)?;
             } else if option.path.is_ident("rename") {
                 set_once(&mut options.rename, option.value()?.parse()?, &option)?;
             } else if option.path.is_ident("skip") {
@@ -68,15 +68,20 @@ impl FieldOptions {
             } else {
                 return Err(option.error(
                     "a field takes `vector`, `matrix`, `array`, `packed`, `columns`, `mint`, \
-                     `skip` and `rename = \"name\"`",
+                     `into = Type`, `skip` and `rename = \"name\"`",
                 ));
             }
-            if options.skip && (options.form.is_some() || options.rename.is_some()) {
+            if options.skip && (options.has_form() || options.rename.is_some()) {
                 return Err(option.error("a skipped field is not packed, so `skip` stands alone"));
             }
             Ok(())
         })?;
         Ok(options)
+    }
+
+    /// Whether an attribute says how it is packed.
+    pub fn has_form(&self) -> bool {
+        self.form.is_some() || self.into.is_some()
     }
 }
 
@@ -86,6 +91,15 @@ pub(crate) fn for_each_option(
 ) -> Result<()> {
     let mut ours = attributes.iter().filter(|attribute| attribute.path().is_ident("uniform"));
     ours.try_for_each(|attribute| attribute.parse_nested_meta(&mut visit))
+}
+
+/// Serde's attributes quote their paths and types, so many people will.
+fn bare_or_quoted<T: Parse>(option: &ParseNestedMeta) -> Result<T> {
+    let value = option.value()?;
+    match value.parse::<Option<LitStr>>()? {
+        Some(quoted) => quoted.parse(),
+        None => value.parse(),
+    }
 }
 
 fn set_once<T>(slot: &mut Option<T>, value: T, option: &ParseNestedMeta) -> Result<()> {

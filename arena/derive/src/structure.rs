@@ -30,13 +30,14 @@ pub(crate) fn expand(
     let mut names = HashSet::new();
     for (field, member) in fields.iter().zip(fields.members()) {
         let options = FieldOptions::parse(&field.attrs)?;
-        let form = form(&options, &field.ty);
         let Field { vis, ident, colon_token, .. } = field;
-        declarations.push(quote!(#vis #ident #colon_token __derive::Member<#form>));
         if options.skip {
-            values.push(quote!(#member: __derive::Member::SKIPPED));
+            declarations.push(quote!(#vis #ident #colon_token __derive::Skipped));
+            values.push(quote!(#member: __derive::Skipped));
             continue;
         }
+        let form = form(&options, &field.ty);
+        declarations.push(quote!(#vis #ident #colon_token __derive::Member<#form>));
         refuse_empty_array(&field.ty)?;
         let name = match (&options.rename, &member) {
             (Some(rename), _) => rename.value(),
@@ -50,9 +51,10 @@ pub(crate) fn expand(
         let index = packed.len();
         values.push(quote!(#member: __derive::Member::new(__places[#index])));
         // The span makes a missing trait one error, at the field, however often it is needed.
-        let packer = match options.form {
-            Some(_) => quote_spanned!(field.ty.span()=> __derive::PackAs<#form>),
-            None => quote_spanned!(field.ty.span()=> __Uniform),
+        let packer = if options.has_form() {
+            quote_spanned!(field.ty.span()=> __derive::PackAs<#form>)
+        } else {
+            quote_spanned!(field.ty.span()=> __Uniform)
         };
         packed.push(Packed { member, ty: &field.ty, name, packer });
     }
@@ -73,15 +75,19 @@ pub(crate) fn expand(
         packed.iter().map(|Packed { ty, packer, .. }| quote!(<#ty as #packer>)).collect();
     let member: Vec<_> = packed.iter().map(|field| &field.member).collect();
     let member_name = packed.iter().map(|field| &field.name);
+    // Keeps the struct out of the lists in other types' errors. A generic one has to stay, since
+    // its bounds explain its own errors.
+    let unlisted = generics.params.is_empty().then(|| quote!(#[diagnostic::do_not_recommend]));
+    let attributes = quote!(#[automatically_derived] #unlisted);
     Ok(quote! {
         const _: () = {
             use #library::{Uniform as __Uniform, __derive};
 
             #[doc(hidden)]
-            #[allow(non_snake_case)]
+            #[allow(non_snake_case, private_interfaces)]
             pub struct __Members #members
 
-            #[automatically_derived]
+            #attributes
             impl #parameters __derive::Struct for #ident #arguments #bounds {
                 type Members = __Members;
                 const EXTENTS: &'static [__derive::Extent] = &[#(#items::EXTENT),*];
@@ -91,7 +97,7 @@ pub(crate) fn expand(
                 };
             }
 
-            #[automatically_derived]
+            #attributes
             impl #parameters __Uniform for #ident #arguments #bounds {
                 const EXTENT: __derive::Extent =
                     __derive::struct_extent(<Self as __derive::Struct>::EXTENTS);
@@ -110,7 +116,7 @@ pub(crate) fn expand(
                 }
             }
 
-            #[automatically_derived]
+            #attributes
             impl #parameters #library::Element for #ident #arguments #bounds {}
         };
     })
@@ -118,14 +124,14 @@ pub(crate) fn expand(
 
 /// The marker type that says how a field is packed.
 fn form(options: &FieldOptions, ty: &Type) -> TokenStream {
-    let marker = match &options.form {
-        _ if options.skip => format_ident!("Skipped"),
-        Some(marker) => marker.clone(),
-        None => format_ident!("AsItself"),
+    let marker = options.form.clone().unwrap_or_else(|| format_ident!("AsItself"));
+    let conversion = match &options.into {
+        Some(target) => quote!(__derive::Via<#target, __derive::#marker>),
+        None if marker == "AsMint" => quote!(__derive::#marker),
+        None => return quote!(__derive::#marker),
     };
-    // Coherence lets the library see through arrays for every form but this one.
-    let depth = if marker == "AsMint" { dimensions(ty).len() } else { 0 };
-    (0..depth).fold(quote!(__derive::#marker), |form, _| quote!(__derive::Each<#form>))
+    // A conversion takes any type, so coherence keeps the library from seeing through arrays.
+    dimensions(ty).iter().fold(conversion, |form, _| quote!(__derive::Each<#form>))
 }
 
 /// The lengths of a type that is written as an array, outermost first.

@@ -17,7 +17,7 @@ pub(super) fn portable(layout: &Layout, language: Language) -> Layout {
         Kind::Scalar(scalar) => Layout::scalar(shareable(scalar)),
         Kind::Vector { scalar, len, .. } => Layout::vector(shareable(scalar), len),
         Kind::Matrix { scalar, columns, rows: 2, .. } => {
-            Layout::array(Rules::Wgsl, Layout::vector(scalar, 4), columns.into())
+            Layout::matrix(Rules::Wgsl, scalar, columns, 4, false)
         }
         Kind::Array { ref element, len, stride, .. } => {
             let nests = language.has_arrays_of_arrays();

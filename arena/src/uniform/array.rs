@@ -7,6 +7,13 @@ use crate::layout::{Extent, Layout, Rules};
 /// A [`Uniform`] whose arrays have only one meaning: anything but a scalar.
 ///
 /// The derive implements it for structs. Add it beside a `Uniform` that you implement by hand.
+///
+/// Shaders have no empty arrays, so this does not compile:
+///
+/// ```compile_fail,E0080
+/// # use uniform_arena::Uniform;
+/// const SIZE: usize = <[glam::Mat4; 0]>::SIZE;
+/// ```
 #[diagnostic::on_unimplemented(
     message = "an array of `{Self}` needs an attribute that says how shaders see it",
     label = "a vector, a matrix or an array?",
@@ -14,7 +21,8 @@ use crate::layout::{Extent, Layout, Rules};
     note = "`#[uniform(matrix)]` makes `[[f32; 4]; 4]` or `[f32; 16]` a `mat4x4`, in 64 bytes",
     note = "`#[uniform(array)]` keeps it an array, at 16 bytes for each scalar",
     note = "`#[uniform(packed)]` puts four scalars in each `vec4` of an array",
-    note = "if `{Self}` is a struct of your own, add `#[derive(Uniform)]` to it"
+    note = "`#[uniform(columns)]` gives each column of a two-row matrix a `vec4`",
+    note = "an element that is a struct of your own needs `#[derive(Uniform)]`"
 )]
 pub trait Element: Uniform {}
 
@@ -55,6 +63,7 @@ impl<T: Element, const N: usize> Uniform for [T; N] {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: Element, const N: usize> Element for [T; N] {}
 
 #[diagnostic::do_not_recommend]

@@ -13,7 +13,9 @@ use crate::layout::{Extent, Layout};
             where `S` is `f32`, `i32`, `u32` or `bool`",
     note = "`matrix` takes `[f32; 9]`, `[f32; 16]` and `[[f32; ROWS]; COLUMNS]` with 3 or 4 rows; \
             for two rows, use `columns`",
-    note = "`mint` takes a type with `IntoMint`, and needs the `mint` feature of `uniform-arena`"
+    note = "`mint` takes a type with `IntoMint`, under the `mint` feature; nalgebra and cgmath \
+            lack it, so name their target, as in `into = mint::Vector3<f32>`",
+    note = "`into = T` needs a second attribute if `T` does, as in `into = [f32; 3], vector`"
 )]
 pub trait PackAs<Form> {
     const EXTENT: Extent;
@@ -49,8 +51,8 @@ pub enum AsPacked {}
 pub enum AsColumns {}
 /// `#[uniform(mint)]`.
 pub enum AsMint {}
-/// `#[uniform(skip)]`, which packs nothing.
-pub enum Skipped {}
+/// `#[uniform(into = Target)]`, with the form that packs the `Target`.
+pub struct Via<Target, Form>(PhantomData<(Target, Form)>);
 /// An array whose elements are packed as `Form`.
 pub struct Each<Form>(PhantomData<Form>);
 
@@ -82,5 +84,18 @@ impl<T: Uniform> PackAs<AsItself> for T {
 
     fn layout() -> Layout {
         <T as Uniform>::layout()
+    }
+}
+
+impl<T: Clone + Into<Target>, Target: PackAs<Form>, Form> PackAs<Via<Target, Form>> for T {
+    const EXTENT: Extent = Target::EXTENT;
+
+    #[inline]
+    fn pack(&self, out: &mut [u8]) {
+        Target::pack(&self.clone().into(), out);
+    }
+
+    fn layout() -> Layout {
+        Target::layout()
     }
 }

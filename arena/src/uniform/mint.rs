@@ -9,7 +9,6 @@ use mint::{
 
 use super::form::{AsColumns, AsMint, AsPacked, PackAs};
 use super::matrix::Matrix;
-use super::refused::refuse;
 use super::scalar::Component;
 use super::vector::Vector;
 use super::{Element, Uniform};
@@ -25,6 +24,7 @@ macro_rules! vectors {
             impl[S: Component + Copy] Uniform, $ty<S> => Vector<S, $len>,
             |v| Vector((*v).into())
         );
+        #[diagnostic::do_not_recommend]
         impl<S: Component + Copy> Element for $ty<S> {}
     )+};
 }
@@ -34,11 +34,12 @@ vectors!(Vector2 = 2, Vector3 = 3, Vector4 = 4, Point2 = 2, Point3 = 3, Quaterni
 macro_rules! matrices {
     ($by_column:ident, $by_row:ident = $columns:literal x 2) => {
         matrices!(@both PackAs<AsColumns>, Matrix<$columns, 2>, $by_column, $by_row);
-        refuse!(ThreeOrFourRows: $by_column<f32>, $by_row<f32>);
     };
     ($by_column:ident, $by_row:ident = $columns:literal x $rows:tt) => {
         matrices!(@both Uniform, Matrix<$columns, $rows>, $by_column, $by_row);
+        #[diagnostic::do_not_recommend]
         impl Element for $by_column<f32> {}
+        #[diagnostic::do_not_recommend]
         impl Element for $by_row<f32> {}
     };
     (@both $trait:path, $proxy:ty, $by_column:ident, $by_row:ident) => {

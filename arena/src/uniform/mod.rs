@@ -29,7 +29,6 @@ mod matrix;
 #[cfg(feature = "mint")]
 mod mint;
 mod raw;
-mod refused;
 #[doc(hidden)]
 mod scalar;
 #[doc(hidden)]
@@ -61,9 +60,13 @@ use crate::layout::{Extent, Layout};
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be packed for a shader",
     label = "not a `Uniform`",
-    note = "for a type of your own, add `#[derive(Uniform)]`, or wrap a hand-padded `Pod` in `Raw`",
-    note = "for a type from nalgebra, cgmath or another glam version, use `#[uniform(mint)]`",
-    note = "to leave a field out, use `#[uniform(skip)]`"
+    note = "numbers: shaders have `f32`, `i32` and `u32`, and no `f64`, `usize` or `u8`",
+    note = "`Vec<T>`: the size is fixed, so use `[T; MAX]` and a `u32` count, or a `Batch`",
+    note = "`Mat2`, `Affine2`: backends disagree on two rows; `#[uniform(columns)]` gives each \
+            column a `vec4`, and `#[uniform(packed)]` puts a 2×2 in one",
+    note = "your own types: add `#[derive(Uniform)]`, or wrap a hand-padded `Pod` in `Raw`",
+    note = "other math libraries: add `#[uniform(mint)]` or `#[uniform(into = T)]`",
+    note = "to leave a field out, add `#[uniform(skip)]`"
 )]
 pub trait Uniform {
     /// Its size and alignment under std140.

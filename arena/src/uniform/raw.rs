@@ -26,7 +26,7 @@ const ROW: Extent = Extent::vector(Scalar::U32, 4);
 /// Raw(light).pack(&mut bytes);
 /// assert_eq!(bytes.split_at(28), (bytemuck::bytes_of(&light), &[0; 4][..]));
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, TransparentWrapper)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, TransparentWrapper)]
 #[repr(transparent)]
 pub struct Raw<T>(pub T);
 
@@ -40,6 +40,7 @@ impl<T: Pod> Raw<T> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: Pod> Uniform for Raw<T> {
     const EXTENT: Extent = array_extent(ROW, Self::ROWS);
 
@@ -55,4 +56,5 @@ impl<T: Pod> Uniform for Raw<T> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: Pod> Element for Raw<T> {}

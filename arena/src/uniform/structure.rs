@@ -3,7 +3,6 @@
 use std::fmt::Display;
 use std::marker::PhantomData;
 
-use super::form::Skipped;
 use crate::layout::{Extent, Field, Layout, Rules};
 
 /// A derived struct.
@@ -28,23 +27,36 @@ pub struct Place {
     padded_end: usize,
 }
 
-const NOWHERE: Place = Place { start: 0, end: 0, padded_end: 0 };
-
 /// The place of a member that is packed as `Form`.
 pub struct Member<Form>(Place, PhantomData<Form>);
 
-impl Member<Skipped> {
-    pub const SKIPPED: Self = Self::new(NOWHERE);
+/// Stands in for the [`Member`] of a field with `#[uniform(skip)]`.
+pub struct Skipped;
+
+/// A [`Member`], as opposed to [`Skipped`].
+#[diagnostic::on_unimplemented(
+    message = "`field!` cannot name a field that has `#[uniform(skip)]`",
+    label = "this field is not in the buffer"
+)]
+pub trait Placed {
+    type Form;
+
+    fn offset(self) -> usize;
+}
+
+#[diagnostic::do_not_recommend]
+impl<Form> Placed for Member<Form> {
+    type Form = Form;
+
+    #[inline]
+    fn offset(self) -> usize {
+        self.0.start
+    }
 }
 
 impl<Form> Member<Form> {
     pub const fn new(place: Place) -> Self {
         Self(place, PhantomData)
-    }
-
-    #[inline]
-    pub fn offset(self) -> usize {
-        self.0.start
     }
 
     /// Zeroes the padding after the member, and returns the member's part of its struct's bytes.
@@ -58,7 +70,7 @@ impl<Form> Member<Form> {
 
 pub const fn places<const N: usize>(members: &[Extent]) -> [Place; N] {
     let mut cursor = Rules::Std140.begin_struct();
-    let mut places = [NOWHERE; N];
+    let mut places = [Place { start: 0, end: 0, padded_end: 0 }; N];
     let mut index = 0;
     while index < N {
         let start = cursor.place(members[index]) as usize;

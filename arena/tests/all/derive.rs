@@ -1,6 +1,6 @@
 //! The derive's offsets and bytes, against figures from WebGL2 and the std140 rules.
 
-use glam::{Affine2, Affine3A, BVec2, Mat2, Mat3, Mat3A, Mat4, Vec2, Vec3, Vec3A};
+use glam::{Affine2, Affine3, Affine3A, BVec2, Mat2, Mat3, Mat3A, Mat4, Vec2, Vec3, Vec3A};
 use uniform_arena::Uniform;
 
 fn offsets<T: Uniform>() -> Vec<u64> {
@@ -8,7 +8,7 @@ fn offsets<T: Uniform>() -> Vec<u64> {
 }
 
 /// Packs into dirty memory, and checks that nothing past the value is touched.
-pub fn packed<T: Uniform, Word: bytemuck::Pod>(value: &T) -> Vec<Word> {
+fn packed<T: Uniform, Word: bytemuck::Pod>(value: &T) -> Vec<Word> {
     let mut bytes = vec![0xcd; T::SIZE + 16];
     value.pack(&mut bytes);
     assert_eq!(bytes.split_off(T::SIZE), [0xcd; 16]);
@@ -17,7 +17,7 @@ pub fn packed<T: Uniform, Word: bytemuck::Pod>(value: &T) -> Vec<Word> {
 }
 
 /// The numbers of a packed value, row by row.
-pub fn rows<T: Uniform>(value: &T) -> Vec<[i8; 4]> {
+fn rows<T: Uniform>(value: &T) -> Vec<[i8; 4]> {
     packed(value).into_iter().map(|row: [f32; 4]| row.map(|number| number as i8)).collect()
 }
 
@@ -64,7 +64,10 @@ fn matrices_go_column_by_column() {
     assert_eq!(rows(&Mat3::from_cols_slice(&numbers)), columns[..3]);
     assert_eq!(rows(&Mat3A::from_cols_slice(&numbers)), columns[..3]);
     assert_eq!(rows(&Plain(numbers[..9].try_into().unwrap())), columns[..3]);
-    assert_eq!(rows(&Affine3A::from_cols_array(&numbers)), columns);
+    assert_eq!(rows(&Affine3::from_cols_array(&numbers)), columns);
+    let mut affine = Affine3A::from_cols_array(&numbers);
+    affine.translation = Vec3A::from_vec4(affine.translation.extend(99.));
+    assert_eq!(rows(&affine), columns);
     assert_eq!(
         rows(&TwoRows(Affine2::from_cols_slice(&numbers), Mat2::from_cols_slice(&numbers))),
         [[1, 2, 0, 0], [3, 4, 0, 0], [5, 6, 0, 0], [1, 2, 3, 4]]
@@ -85,6 +88,36 @@ fn attributes_see_through_aliases_and_outer_arrays() {
         rows(&Forms([[1., 2., 3.]], [4., 5., 6.], [[7., 8., 9., 10., 11.]])),
         [[1, 2, 3, 0], [4, 0, 0, 0], [5, 0, 0, 0], [6, 0, 0, 0], [7, 8, 9, 10], [11, 0, 0, 0]]
     );
+}
+
+#[test]
+fn into_converts_a_field_or_each_of_its_elements() {
+    /// Has `Into` and no `IntoMint`, like the types of nalgebra and cgmath.
+    #[derive(Clone)]
+    struct Foreign(f32);
+    impl From<Foreign> for mint::Vector3<f32> {
+        fn from(Foreign(number): Foreign) -> Self {
+            [number; 3].into()
+        }
+    }
+    impl From<Foreign> for [[f32; 2]; 2] {
+        fn from(Foreign(number): Foreign) -> Self {
+            [[number, 0.], [0., number]]
+        }
+    }
+    #[derive(Uniform)]
+    struct Converted(
+        #[uniform(into = mint::Vector3<f32>)] Foreign,
+        #[uniform(into = "f32")] u8,
+        #[uniform(into = mint::Vector3<f32>)] [Foreign; 2],
+        #[uniform(into = [[f32; 2]; 2], columns)] Foreign,
+    );
+
+    assert_eq!(
+        rows(&Converted(Foreign(1.), 2, [Foreign(3.), Foreign(4.)], Foreign(5.))),
+        [[1, 1, 1, 2], [3, 3, 3, 0], [4, 4, 4, 0], [5, 0, 0, 0], [0, 5, 0, 0]]
+    );
+    assert_eq!(uniform_arena::field!(Converted, 2[1]).bytes(), Ok(32..44));
 }
 
 #[test]
