@@ -28,13 +28,18 @@ impl Arena {
     ///
     /// # Errors
     ///
-    /// On GL, [`Error::BadShader`](crate::Error::BadShader) for a layout that wgpu misreads there:
-    /// one with a two-row matrix, or with an `@size` or `@align` that departs from std140.
+    /// Those of [`insert`](Self::insert). On GL, also [`Error::BadShader`](crate::Error::BadShader)
+    /// for a layout that wgpu misreads there: one with a two-row matrix, or with a `@size` or
+    /// `@align` that departs from std140.
     pub fn insert_record(&mut self, schema: &Schema) -> Result<Record> {
         self.add_record(schema, Lifetime::UntilRemoved)
     }
 
     /// Like [`insert_record`](Self::insert_record), for one frame.
+    ///
+    /// # Errors
+    ///
+    /// Those of `insert_record`.
     pub fn push_record(&mut self, schema: &Schema) -> Result<Record> {
         self.add_record(schema, Lifetime::Frame)
     }
@@ -45,7 +50,7 @@ impl Arena {
     ///
     /// # Errors
     ///
-    /// Those of [`Schema::path`].
+    /// Those of [`Schema::path`], or of a record that is removed, expired or foreign.
     #[inline]
     pub fn set_named<V: Value>(
         &mut self,
@@ -62,7 +67,7 @@ impl Arena {
     ///
     /// # Errors
     ///
-    /// Those of [`Schema::path`].
+    /// Those of [`Schema::path`], or of a record that is removed, expired or foreign.
     #[inline]
     pub fn get_named<V: Value>(
         &self,

@@ -9,7 +9,7 @@ use crate::layout::{Kind, Layout, Member, Rules, Scalar};
 const FILLER_WORDS: [&str; 6] = ["pad", "padding", "filler", "unused", "reserved", "dummy"];
 
 /// A member on which a Rust type and a shader disagree.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Difference {
     /// The member, such as `lamps[0].range`; an array's first element stands for them all.
@@ -22,7 +22,7 @@ pub struct Difference {
 }
 
 /// One side of a [`Difference`].
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Found {
     /// Bytes from the start of the value.

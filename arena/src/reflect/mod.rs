@@ -2,6 +2,7 @@
 //! name with no Rust type. Needs the `reflect` feature.
 
 mod compare;
+mod gl;
 mod path;
 mod record;
 mod schema;
@@ -35,8 +36,7 @@ use crate::{Result, Uniform};
 ///
 /// # Errors
 ///
-/// [`Error::Mismatch`](crate::Error::Mismatch) with every difference, or an error of
-/// [`Schema::from_wgsl`].
+/// Those of [`Schema::from_wgsl`] and [`Schema::check`].
 pub fn check<T: Uniform>(wgsl: &str, name: &str) -> Result<()> {
     Schema::from_wgsl(wgsl, name)?.check::<T>()
 }

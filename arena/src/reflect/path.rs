@@ -17,7 +17,8 @@ const COMPARED_CHARS: usize = 64;
 
 /// A member of a [`Schema`] that has been looked up and found to hold a `V`.
 ///
-/// [`Schema::path`] makes one. It serves every record with that layout.
+/// [`Schema::path`] makes one. It serves every record with that layout, and is fastest with those
+/// made from the same schema or a clone of it.
 pub struct Path<V> {
     schema: Schema,
     text: Box<str>,
@@ -65,10 +66,10 @@ mod sealed {
 impl<V: Value> sealed::Locator<V> for Path<V> {
     #[inline]
     fn offset_in(&self, schema: &Schema) -> Result<usize> {
-        if self.schema.agrees_with(schema) {
-            return Ok(self.offset);
+        if !self.schema.is(schema) {
+            check_same_layout(&self.text, &self.schema, schema)?;
         }
-        Err(other_layout(&self.text, schema))
+        Ok(self.offset)
     }
 }
 
@@ -180,14 +181,18 @@ pub(super) fn no_such_name<'a>(
     Error::NoSuchName { name: name.into(), owner: owner.into(), nearest }
 }
 
+/// A shader that is read twice gives two schemas with one layout.
 #[cold]
-fn other_layout(path: &str, schema: &Schema) -> Error {
+fn check_same_layout(path: &str, resolved_in: &Schema, schema: &Schema) -> Result<()> {
+    if resolved_in.layout() == schema.layout() {
+        return Ok(());
+    }
     let problem = format!(
         "it was resolved for another layout than this record's `{}`; \
          resolve it again with the record's `schema()`",
         schema.name()
     );
-    bad_path(path, problem)
+    Err(bad_path(path, problem))
 }
 
 fn malformed(path: &str, rest: &str) -> Error {

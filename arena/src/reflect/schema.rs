@@ -27,7 +27,7 @@ impl Schema {
     /// [`Error::NoSuchName`], or [`Error::BadShader`] if the source is malformed, the type may not
     /// be a uniform, or wgpu would accept it and read other offsets than WGSL says.
     pub fn from_wgsl(source: &str, name: &str) -> Result<Self> {
-        let shader = wgsl::read(source).map_err(bad_shader)?;
+        let shader = read(source)?;
         let declarations = || shader.uniforms.iter().chain(&shader.structs);
         if let Some(found) = declarations().find(|declaration| declaration.name == name) {
             return Self::new(&shader, found);
@@ -44,7 +44,7 @@ impl Schema {
     ///
     /// [`Error::BadShader`], as for [`from_wgsl`](Self::from_wgsl).
     pub fn all_from_wgsl(source: &str) -> Result<Vec<Self>> {
-        let shader = wgsl::read(source).map_err(bad_shader)?;
+        let shader = read(source)?;
         shader.uniforms.iter().map(|variable| Self::new(&shader, variable)).collect()
     }
 
@@ -98,19 +98,20 @@ impl Schema {
     ///
     /// # Errors
     ///
-    /// [`Error::Mismatch`], with every difference.
+    /// [`Error::Mismatch`], with every difference. [`Error::BadShader`] if the two agree only
+    /// through a `@size` or `@align`, which wgpu's GL backend drops.
     pub fn check<T: Uniform>(&self) -> Result<()> {
         let differences = differences(&T::layout(), self.layout());
         if differences.is_empty() {
-            return Ok(());
+            return self.check_on_gl();
         }
         Err(Error::Mismatch { rust: type_name::<T>(), shader: self.name().into(), differences })
     }
 
-    /// Whether offsets in one hold in the other, as they do when a shader is read twice.
+    /// Whether the two are clones of one schema.
     #[inline]
-    pub(super) fn agrees_with(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0) || self.layout() == other.layout()
+    pub(super) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
     }
 
     fn new(shader: &Shader, declaration: &Declaration) -> Result<Self> {
@@ -126,6 +127,11 @@ impl Schema {
     pub(super) fn line(&self) -> u32 {
         self.0.line
     }
+}
+
+/// `include_str!` and `read_to_string` keep the byte order mark that some editors write.
+fn read(source: &str) -> Result<Shader> {
+    wgsl::read(source.trim_start_matches('\u{feff}')).map_err(bad_shader)
 }
 
 fn bad_shader(Diagnostic { line, message, cure, .. }: Diagnostic) -> Error {

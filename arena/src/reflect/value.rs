@@ -109,18 +109,15 @@ impl<V: sealed::Value, const N: usize> sealed::Value for [V; N] {
     }
 }
 
-/// Implements `Value` for types that convert to and from another.
+/// Implements `Value` for a type of one [`Kind`] that converts to and from another.
 macro_rules! converted {
-    ($plain:ty: $($ty:ty),+) => {
-        $(converted!($ty => $plain, |value| (*value).into(), Self::from);)+
-    };
-    ($ty:ty => $plain:ty, $to:expr, $from:expr) => {
+    ($kind:ident, $ty:ty => $plain:ty, $to:expr, $from:expr) => {
         impl sealed::Value for $ty {
             const EXTENT: Extent = <$plain>::EXTENT;
             const IS_SCALAR: bool = <$plain>::IS_SCALAR;
 
             fn fits(layout: &Layout) -> bool {
-                <$plain>::fits(layout)
+                matches!(layout.kind(), Kind::$kind { .. }) && <$plain>::fits(layout)
             }
 
             #[inline]
@@ -137,32 +134,37 @@ macro_rules! converted {
         }
     };
 }
-converted!(bool => u32, |value| (*value).into(), |bits| bits != 0);
+converted!(Scalar, bool => u32, |value| (*value).into(), |bits| bits != 0);
 
 #[cfg(feature = "glam")]
 mod with_glam {
     use glam::*;
 
-    use super::{Extent, Layout, sealed};
+    use super::{Extent, Kind, Layout, sealed};
 
-    converted!([f32; 2]: Vec2);
-    converted!([f32; 3]: Vec3, Vec3A);
-    converted!([f32; 4]: Vec4);
-    converted!([i32; 2]: IVec2);
-    converted!([i32; 3]: IVec3);
-    converted!([i32; 4]: IVec4);
-    converted!([u32; 2]: UVec2);
-    converted!([u32; 3]: UVec3);
-    converted!([u32; 4]: UVec4);
-    converted!([bool; 2]: BVec2);
-    converted!([bool; 3]: BVec3);
-    converted!([bool; 4]: BVec4);
-    converted!(Quat => [f32; 4], |quat| quat.to_array(), Self::from_array);
+    macro_rules! vectors {
+        ($plain:ty: $($ty:ty),+) => {
+            $(converted!(Vector, $ty => $plain, |vector| (*vector).into(), Self::from);)+
+        };
+    }
+    vectors!([f32; 2]: Vec2);
+    vectors!([f32; 3]: Vec3, Vec3A);
+    vectors!([f32; 4]: Vec4);
+    vectors!([i32; 2]: IVec2);
+    vectors!([i32; 3]: IVec3);
+    vectors!([i32; 4]: IVec4);
+    vectors!([u32; 2]: UVec2);
+    vectors!([u32; 3]: UVec3);
+    vectors!([u32; 4]: UVec4);
+    vectors!([bool; 2]: BVec2);
+    vectors!([bool; 3]: BVec3, BVec3A);
+    vectors!([bool; 4]: BVec4, BVec4A);
+    converted!(Vector, Quat => [f32; 4], |quat| quat.to_array(), Self::from_array);
 
     macro_rules! matrices {
         ($($ty:ty = $columns:literal x $rows:literal),+) => {$(
             converted!(
-                $ty => [[f32; $rows]; $columns],
+                Matrix, $ty => [[f32; $rows]; $columns],
                 |matrix| matrix.to_cols_array_2d(),
                 |columns| Self::from_cols_array_2d(&columns)
             );

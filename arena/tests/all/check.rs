@@ -129,6 +129,29 @@ fn each_way_to_write_a_std140_type_in_wgsl_is_accepted() {
 }
 
 #[test]
+fn a_match_that_gl_would_lose_is_refused() {
+    #[derive(Uniform)]
+    struct Ported {
+        near: f32,
+        _pad: f32,
+        far: f32,
+    }
+
+    let check = |members| reflect::check::<Ported>(&format!("struct U {{ {members} }}"), "U");
+    assert_eq!(check("near: f32, _pad: f32, @align(8) far: f32"), Ok(()));
+    for members in ["near: f32, @align(8) far: f32", "@size(8) near: f32, far: f32"] {
+        let error = check(members).unwrap_err().to_string();
+        assert!(error.contains("at offset 8, but wgpu's GL backend reads 4 at 4"), "{error}");
+    }
+}
+
+#[test]
+fn a_file_saved_on_windows_reads_the_same() {
+    let source = "\u{feff}struct U {\r\n    color: vec3f,\r\n    range: f32,\r\n}\r\n";
+    assert_eq!(reflect::check::<Lamp>(source, "U"), Ok(()));
+}
+
+#[test]
 fn a_shader_that_cannot_be_compared_says_why() {
     let error = |source, name| Schema::from_wgsl(source, name).unwrap_err().to_string();
     assert_eq!(

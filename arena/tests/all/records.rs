@@ -1,5 +1,7 @@
 //! Values set and read by name.
 
+use std::collections::HashSet;
+
 use glam::{Mat2, Mat3, Mat4, Vec3, Vec4};
 use serde_json::Value as Json;
 use uniform_arena::Error;
@@ -160,6 +162,7 @@ fn a_wrong_name_index_or_type_says_so_and_writes_nothing() {
     assert!(matches!(arena.set_named(&scene, "count", &1_i32), Err(Error::WrongType { .. })));
     assert!(matches!(arena.set_named(&scene, "normal", &[1.; 9]), Err(Error::WrongType { .. })));
     assert!(matches!(arena.set_named(&scene, "normal", &[1.; 12]), Err(Error::WrongType { .. })));
+    assert!(matches!(arena.set_named(&scene, "skew", &Vec4::ONE), Err(Error::WrongType { .. })));
     assert_eq!(arena.flush().unwrap().uploaded_bytes, 0);
     assert_eq!(arena.bytes(&scene).unwrap(), [0; 160]);
 }
@@ -170,6 +173,7 @@ fn records_bind_and_end_like_handles() {
     let mut arena = gpu.arena();
     let lamp = schema("Lamp");
     let (kept, pushed) = (arena.insert_record(&lamp).unwrap(), arena.push_record(&lamp).unwrap());
+    assert_eq!(HashSet::from([kept.clone(), pushed.clone(), kept.clone()]).len(), 2);
     let mut encoder = gpu.encoder();
     arena.flush_into(&mut encoder).unwrap();
     arena.bind(&mut encoder.begin_compute_pass(&Default::default()), 0, &pushed).unwrap();
