@@ -33,7 +33,7 @@ use crate::{Error, Result};
 ///
 /// A literal index past the end also stops `cargo build`, though not `cargo check`:
 ///
-/// ```compile_fail
+/// ```compile_fail,E0080
 /// let _ = uniform_arena::field!([glam::Mat4; 256], [256]);
 /// ```
 #[macro_export]
@@ -46,8 +46,8 @@ macro_rules! field {
     };
 }
 
-// The closures that take a value are never called. They give the next type, and let the compiler
-// check names, privacy and literal indices.
+// The closure that takes a value is never called. It gives the next type, and lets the compiler
+// check names and privacy.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __field_steps {
@@ -58,10 +58,10 @@ macro_rules! __field_steps {
         $crate::__field_steps!($path.__member(|value| &value.$name, |places| places.$name), $($rest)*)
     };
     ($path:expr, [$index:literal] $($rest:tt)*) => {
-        $crate::__field_steps!($path.__index($index, |array| _ = &array[$index]), $($rest)*)
+        $crate::__field_steps!($path.__literal_index::<$index>(), $($rest)*)
     };
     ($path:expr, [$index:expr] $($rest:tt)*) => {
-        $crate::__field_steps!($path.__index($index, |_| ()), $($rest)*)
+        $crate::__field_steps!($path.__index($index), $($rest)*)
     };
 }
 
@@ -110,7 +110,16 @@ impl<T, V, Form> FieldPath<T, V, Form> {
     }
 
     #[inline]
-    pub fn __index(mut self, index: usize, _: fn(&V)) -> FieldPath<T, V::Item, V::ItemForm>
+    pub fn __literal_index<const INDEX: usize>(self) -> FieldPath<T, V::Item, V::ItemForm>
+    where
+        V: Indexed<Form>,
+    {
+        const { assert!(INDEX < V::LEN, "an index in `field!` is past the end of its array") };
+        self.__index(INDEX)
+    }
+
+    #[inline]
+    pub fn __index(mut self, index: usize) -> FieldPath<T, V::Item, V::ItemForm>
     where
         V: Indexed<Form>,
     {
