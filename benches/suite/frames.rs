@@ -71,6 +71,9 @@ impl Work {
         if self.changes <= MOST_SINGLE_WRITES {
             ways.extend([Way::BeltPerChange, Way::WritePerChange]);
         }
+        if self.changes == count && O::SIZE < slot::<O>() {
+            ways.push(Way::TwoPasses);
+        }
         if count <= MOST_SINGLE_WRITES {
             ways.push(Way::BufferPerObject);
         }

@@ -135,7 +135,7 @@ impl Arena {
         self.len() == 0
     }
 
-    #[inline]
+    #[inline(always)]
     fn add<T: Uniform>(&mut self, value: &T, lifetime: Lifetime) -> Result<Handle<T>> {
         let key = self.allocate(type_name::<T>(), Shape::of::<T>(), lifetime)?;
         pack(value, self.shadow.write(key.slot.block, key.slot.index));
@@ -143,7 +143,7 @@ impl Arena {
     }
 
     /// Takes a slot, which holds an earlier value's bytes until the caller writes all of it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn allocate(
         &mut self,
         what: &'static str,

@@ -89,7 +89,7 @@ impl Shadow {
 
 /// Values are written.
 impl Shadow {
-    #[inline]
+    #[inline(always)]
     pub fn write(&mut self, id: u32, slot: u32) -> &mut [u8] {
         let block = self.change(id);
         block.dirty.insert(slot);
@@ -132,7 +132,7 @@ impl Shadow {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn change(&mut self, id: u32) -> &mut Block {
         let block = &mut self.blocks[id as usize];
         if block.state != State::Changed {

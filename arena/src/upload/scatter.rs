@@ -1,5 +1,8 @@
 //! The compute scatter: changed values packed tightly, one copy, one dispatch.
 
+use std::hint::black_box;
+
+use smallvec::SmallVec;
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
 use wgpu::{
     BindGroup, BindingResource, Buffer, BufferBinding, BufferSize, BufferUsages, CommandEncoder,
@@ -18,6 +21,9 @@ const WORKGROUP_SIZE: u32 = 64;
 const STORAGE_BINDINGS: u32 = 3;
 const RECORD_HEADER: usize = 8;
 const ROW_COUNT_BITS: u32 = 5;
+
+/// Runs of changed values, copied this many at a time: a few more than a core has misses in flight.
+type Runs<'a> = SmallVec<[&'a [u8]; 32]>;
 
 /// Whether the device can run the scatter. The noop backend accepts a dispatch but runs nothing.
 pub(super) fn is_supported(gpu: &Gpu) -> bool {
@@ -62,14 +68,23 @@ pub(super) fn pack(shadow: &Shadow, changes: Changes, out: WriteOnly<'_, [u8]>) 
     };
     let mut next_bytes = |len: usize| rows.split_off(..len).expect("every byte was counted");
 
+    let mut gather = |runs: &mut Runs<'_>| {
+        // Touching every run first lets their cache and TLB misses overlap, which halves the time.
+        black_box(runs.iter().fold(0, |sum, run| sum ^ run[0] ^ run[run.len() - 1]));
+        runs.drain(..).for_each(|run| next_bytes(run.len()).copy_from_slice(run));
+    };
+    let mut runs = Runs::new();
     for block in shadow.changed_blocks() {
         let geometry = block.geometry;
         block.dirty.for_each_run(|slots| {
-            let bytes = block.bytes(slots.clone());
-            next_bytes(bytes.len()).copy_from_slice(bytes);
+            runs.push(block.bytes(slots.clone()));
+            if runs.len() == runs.inline_size() {
+                gather(&mut runs);
+            }
             slots.for_each(|slot| push_records(geometry.offset_of(slot), geometry.size));
         });
     }
+    gather(&mut runs);
     for patch in shadow.patches() {
         image::write(
             shadow,

@@ -20,6 +20,8 @@ pub enum Way {
     BeltRewrite,
     /// The same with no gaps, as for a storage array.
     DenseRewrite,
+    /// No peer, but a bound: the belt rewrite by way of a dense CPU copy, with no bookkeeping.
+    TwoPasses,
     BeltPerChange,
     WritePerChange,
     BufferPerObject,
@@ -32,6 +34,7 @@ impl Way {
             Self::Crevice => "crevice",
             Self::BeltRewrite => "belt-rewrite",
             Self::DenseRewrite => "dense-rewrite",
+            Self::TwoPasses => "two-passes",
             Self::BeltPerChange => "belt-per-change",
             Self::WritePerChange => "write-per-change",
             Self::BufferPerObject => "buffer-per-object",
@@ -78,6 +81,20 @@ impl Peer {
             out.slice(offset..offset + O::SIZE).copy_from_slice(bytes_of(&object.padded()));
         }
     }
+
+    fn rewrite_from_copy<O: Object>(&mut self, encoder: &mut CommandEncoder, objects: &[O]) {
+        let size = BufferSize::new(self.bytes.len() as u64).unwrap();
+        let skip = self.bytes.as_ptr().align_offset(64);
+        let copy = &mut self.bytes[skip..][..objects.len() * O::SIZE];
+        for (object, packed) in objects.iter().zip(copy.chunks_exact_mut(O::SIZE)) {
+            packed.copy_from_slice(bytes_of(&object.padded()));
+        }
+        let mut view = self.belt.write_buffer(encoder, &self.buffers[0], 0, size);
+        let mut out = view.slice(..);
+        for (packed, offset) in copy.chunks_exact(O::SIZE).zip((0..).step_by(slot::<O>())) {
+            out.slice(offset..offset + O::SIZE).copy_from_slice(packed);
+        }
+    }
 }
 
 impl<O: Object> Contender<O> for Peer {
@@ -99,6 +116,7 @@ impl<O: Object> Contender<O> for Peer {
             }
             Way::BeltRewrite => self.rewrite(encoder, &scene.objects, slot::<O>()),
             Way::DenseRewrite => self.rewrite(encoder, &scene.objects, O::SIZE),
+            Way::TwoPasses => self.rewrite_from_copy(encoder, &scene.objects),
             Way::BeltPerChange => {
                 let size = BufferSize::new(O::SIZE as u64).unwrap();
                 for (index, value) in changes {

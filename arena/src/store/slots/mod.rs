@@ -80,6 +80,11 @@ struct Pool {
     slots: u32,
 }
 
+#[cold]
+fn close_first(open: &mut BinaryHeap<Reverse<(u32, u32)>>) {
+    open.pop();
+}
+
 #[derive(Debug)]
 pub(crate) struct Slots {
     pub space: Space,
@@ -147,13 +152,13 @@ impl Slots {
     }
 
     /// Takes a free slot from a slab, if there is one for values of `size` bytes.
-    #[inline]
+    #[inline(always)]
     pub fn take(&mut self, size: usize, lifetime: Lifetime) -> Option<Slot> {
         let pool = self.pool_table.get(size / ROW as usize)?[lifetime as usize];
         let open = &mut self.pools.get_mut(pool as usize)?.open;
         let &Reverse((_, block)) = open.peek()?;
         if self.ledgers[block as usize].free.is_power_of_two() {
-            open.pop();
+            close_first(open);
         }
         Some(self.claim(block, lifetime))
     }
@@ -234,7 +239,7 @@ impl Slots {
         self.live[Lifetime::Frame as usize] = 0;
     }
 
-    #[inline]
+    #[inline(always)]
     fn claim(&mut self, block: u32, lifetime: Lifetime) -> Slot {
         let ledger = &mut self.ledgers[block as usize];
         let index = ledger.free.trailing_zeros();
