@@ -29,7 +29,7 @@ impl<S: Scene> Demo<S> {
         Ok((self.canvas.size, self.picture(&self.stage, Some(&self.panel)).await?))
     }
 
-    async fn verify(&mut self) -> Result<()> {
+    pub(super) async fn verify(&mut self) -> Result<()> {
         let actual = self.picture(&self.stage, None).await?;
         let reference = Stage::new(&self.gpu, Mode::PerObject, &self.spares, &mut self.scene)?;
         let expected = self.picture(&reference, None).await?;
@@ -53,38 +53,5 @@ impl<S: Scene> Demo<S> {
         stage.draw(&mut encoder, &self.canvas, &target, panel)?;
         self.gpu.queue.submit([encoder.finish()]);
         canvas::read_pixels(&self.gpu, &target).await
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use glam::UVec2;
-
-    use super::*;
-    use crate::gpu::Gpu;
-    use crate::options::Options;
-    use crate::scene::Books;
-
-    fn books(gpu: Gpu) -> Demo<Books> {
-        Demo::new(gpu, Options::read(["demo"]).unwrap(), UVec2::splat(64)).unwrap()
-    }
-
-    #[test]
-    fn the_books_lie_at_0_256_and_512() {
-        let (device, queue) = wgpu::Device::noop(&Default::default());
-        let demo =
-            books(Gpu { device, queue, format: wgpu::TextureFormat::Rgba8Unorm, samples: 1 });
-        let captions = [0, 1, 2].map(|book| demo.stage.store.locate(0, book).unwrap());
-        assert_eq!(captions, ["offset 0", "offset 256", "offset 512"]);
-    }
-
-    #[test]
-    #[ignore = "needs a graphics adapter"]
-    fn verify_notices_a_change_that_the_store_missed() {
-        let mut demo = books(platform::headless_gpu(None).unwrap());
-        pollster::block_on(demo.verify()).unwrap();
-        demo.scene.world_mut().groups[0].objects.pop();
-        let error = pollster::block_on(demo.verify()).unwrap_err();
-        assert!(error.to_string().contains("pixels differ"), "{error}");
     }
 }

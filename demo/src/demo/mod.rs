@@ -3,8 +3,12 @@
 mod finish;
 mod report;
 mod stage;
+#[cfg(test)]
+mod tests;
 
-use anyhow::{Result, ensure};
+use std::sync::{Arc, OnceLock};
+
+use anyhow::{Result, bail, ensure};
 use glam::UVec2;
 use web_time::Instant;
 use wgpu::TextureView;
@@ -31,11 +35,16 @@ pub struct Demo<S: Scene> {
     frames: u64,
     last_frame: Instant,
     pub paused: bool,
+    /// Why the device was lost. wgpu tells only a callback, and then ignores every call.
+    lost: Arc<OnceLock<String>>,
 }
 
 impl<S: Scene> Demo<S> {
     pub fn new(gpu: Gpu, options: Options, size: UVec2) -> Result<Self> {
         check_capacity(&gpu, options.settings.objects)?;
+        let lost = Arc::<OnceLock<_>>::default();
+        let note = lost.clone();
+        gpu.device.set_device_lost_callback(move |_, message| drop(note.set(message)));
         let spares = Spares::default();
         let mut scene = S::new(&options.settings);
         Ok(Self {
@@ -47,6 +56,7 @@ impl<S: Scene> Demo<S> {
             frames: 0,
             last_frame: Instant::now(),
             paused: false,
+            lost,
             gpu,
             options,
             scene,
@@ -89,6 +99,9 @@ impl<S: Scene> Demo<S> {
 
     /// Advances the scene by `step` seconds, or else by the time that has passed, and draws it.
     pub fn frame(&mut self, target: &TextureView, step: Option<f64>) -> Result<()> {
+        if let Some(message) = self.lost.get() {
+            bail!("the graphics device was lost; start the demo again. {message}");
+        }
         let now = Instant::now();
         let elapsed = (now - std::mem::replace(&mut self.last_frame, now)).as_secs_f64();
         // A stall must not make the scene jump.

@@ -51,13 +51,19 @@ impl Panel {
             style.animation_time = 0.0;
         });
         let info = gpu.device.adapter_info();
+        let backend = match info.backend {
+            wgpu::Backend::BrowserWebGpu => "WebGPU".into(),
+            wgpu::Backend::Gl if cfg!(target_arch = "wasm32") => "WebGL2".into(),
+            wgpu::Backend::Gl => "OpenGL".into(),
+            other => format!("{other:?}"),
+        };
         Self {
             visible,
             scale: 1.0,
             painter: Painter::new(gpu),
             map: BufferMap::new(&context, gpu.slot_size()),
             context,
-            adapter: format!("{:?}  {}", info.backend, info.name),
+            adapter: format!("{backend}  {}", info.name),
         }
     }
 

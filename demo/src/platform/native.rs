@@ -74,9 +74,20 @@ pub fn run<S: Scene>(mut options: Options) -> Result<()> {
     while !demo.is_over() {
         demo.frame(&target, Some(HEADLESS_STEP))?;
         // There is no swapchain to keep frames from piling up.
-        demo.gpu.device.poll(wgpu::PollType::wait_indefinitely())?;
+        wait_until_idle(&demo.gpu.device)?;
     }
     pollster::block_on(demo.finish())
+}
+
+/// On GL, even an indefinite wait times out after two seconds, and a frame can take longer.
+fn wait_until_idle(device: &wgpu::Device) -> Result<(), wgpu::PollError> {
+    for _ in 0..100 {
+        match device.poll(wgpu::PollType::wait_indefinitely()) {
+            Err(wgpu::PollError::Timeout) => {}
+            result => return result.map(drop),
+        }
+    }
+    Err(wgpu::PollError::Timeout)
 }
 
 /// A real device if there is one, or else wgpu's noop backend, which uploads but cannot draw.

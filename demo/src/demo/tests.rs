@@ -1,0 +1,46 @@
+//! What cannot be seen or brought about from outside the process.
+
+use glam::UVec2;
+
+use super::Demo;
+use crate::gpu::Gpu;
+use crate::options::Options;
+use crate::platform;
+use crate::scene::{Books, Scene};
+
+fn books(gpu: Gpu) -> Demo<Books> {
+    Demo::new(gpu, Options::read(["demo"]).unwrap(), UVec2::splat(64)).unwrap()
+}
+
+fn noop() -> Gpu {
+    let (device, queue) = wgpu::Device::noop(&Default::default());
+    Gpu { device, queue, format: wgpu::TextureFormat::Rgba8Unorm, samples: 1 }
+}
+
+#[test]
+fn a_lost_device_ends_the_run() {
+    let mut demo = books(noop());
+    let target = demo.offscreen_target();
+    demo.frame(&target, None).unwrap();
+    demo.gpu.device.destroy();
+    demo.gpu.device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+    let error = demo.frame(&target, None).unwrap_err();
+    assert!(error.to_string().contains("device was lost"), "{error}");
+}
+
+#[test]
+fn the_books_lie_at_0_256_and_512() {
+    let demo = books(noop());
+    let captions = [0, 1, 2].map(|book| demo.stage.store.locate(0, book).unwrap());
+    assert_eq!(captions, ["offset 0", "offset 256", "offset 512"]);
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn verify_notices_a_change_that_the_store_missed() {
+    let mut demo = books(platform::headless_gpu(None).unwrap());
+    pollster::block_on(demo.verify()).unwrap();
+    demo.scene.world_mut().groups[0].objects.pop();
+    let error = pollster::block_on(demo.verify()).unwrap_err();
+    assert!(error.to_string().contains("pixels differ"), "{error}");
+}
