@@ -10,7 +10,7 @@ use criterion::{Criterion, SamplingMode};
 use crate::gpu::Gpu;
 
 /// Enough for staging memory and caches to settle.
-const UNTIMED_ROUNDS: usize = 3;
+const UNTIMED_ROUNDS: usize = 4;
 
 #[derive(Clone, Copy)]
 pub struct Timing {

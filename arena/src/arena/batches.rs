@@ -9,10 +9,6 @@ use super::values::{pack, slot_size};
 use crate::store::{Geometry, Lifetime};
 use crate::{Access, Batch, BatchLayout, Error, Result, Shape, Uniform, Window};
 
-/// A write this large would have left the cache by the time a flush read it back, so it goes into
-/// staging memory at once. That takes a fifth off a rewrite of 12.8 MB.
-const STAGE_EARLY_FROM: usize = 256 << 10;
-
 impl Arena {
     /// Plans batches of `T` whose uniform windows hold at most `window_bytes`, or the device's
     /// largest uniform binding if that is less.
@@ -73,27 +69,21 @@ impl Arena {
         let len = self.check_batch_len(batch, values.len())?;
         let (block, stride) = (batch.key.slot.block, batch.layout.stride as usize);
         let span = self.shadow.block(block).geometry.strides(0..len);
-        if span.len() < STAGE_EARLY_FROM
-            || stride != slot_size::<T>()
-            || self.planner.forced.is_some()
+        self.order.note_write(|| span.clone());
+        if let Some(mut mirror) = self.uploader.mirror(span).filter(|_| stride == slot_size::<T>())
         {
-            let slots = self.write_elements(batch, 0..len).chunks_exact_mut(stride);
-            slots.zip(values).for_each(|(slot, value)| pack(value.borrow(), slot));
-        } else {
-            let (shadow, mut values) = (&mut self.shadow, values);
-            self.uploader.stage_early(block, len, span.clone(), |mut staging| {
-                for slot in shadow.write_all(block, 0..len).chunks_exact_mut(slot_size::<T>()) {
-                    if let Some(value) = values.next() {
-                        pack(value.borrow(), slot);
-                    }
-                    staging
-                        .split_off(..slot.len())
-                        .expect("they are as long")
-                        .copy_from_slice(slot);
+            let mut values = values;
+            for slot in
+                self.shadow.write_all_mirrored(block, 0..len).chunks_exact_mut(slot_size::<T>())
+            {
+                if let Some(value) = values.next() {
+                    pack(value.borrow(), slot);
                 }
-            })?;
-            self.shadow.mark_staged(block);
-            self.order.note_write(|| span);
+                mirror.split_off(..slot.len()).expect("they are as long").copy_from_slice(slot);
+            }
+        } else {
+            let slots = self.shadow.write_all(block, 0..len).chunks_exact_mut(stride);
+            slots.zip(values).for_each(|(slot, value)| pack(value.borrow(), slot));
         }
         self.shadow.set_len(block, len);
         Ok(())

@@ -15,6 +15,7 @@ impl Arena {
         self.apply_writers();
         self.recover_lost_uploads();
         self.slots.end_frame(&mut self.shadow);
+        self.shadow.drop_mirrored();
         self.uploader.begin_frame();
         self.mailbox.begin_frame();
         self.groups.begin_frame();
@@ -102,14 +103,17 @@ impl Arena {
         lent: bool,
         mut changes: Changes,
     ) -> Result<FlushReport> {
-        let early = self.uploader.record_early(encoder, lent, &mut self.shadow);
-        if early.commands > 0 {
+        let can_scatter = self.uploader.can_scatter(changes);
+        let rewritten = self.planner.rewritten(&self.shadow, changes, can_scatter);
+        let mirrored = rewritten
+            .and_then(|span| self.uploader.record_mirror(encoder, lent, &mut self.shadow, span));
+        if mirrored.is_some() {
             changes = Changes::of(&self.shadow);
         }
-        let plan = self.planner.plan(&self.shadow, changes, self.uploader.can_scatter(changes));
+        let plan = self.planner.plan(&self.shadow, changes, can_scatter);
         let report = self.uploader.record(encoder, lent, &self.shadow, changes, &plan)?;
         self.shadow.mark_clean(true);
         self.order.flushed();
-        Ok(early.and(report))
+        Ok(mirrored.map_or(report, |mirrored| mirrored.and(report)))
     }
 }

@@ -63,7 +63,8 @@ impl Arena {
     #[inline]
     pub fn set<T: Uniform>(&mut self, handle: Handle<T>, value: &T) -> Result<()> {
         self.check_part(handle.key, slot_size::<T>())?;
-        pack(value, self.write_slot(handle.key.slot));
+        self.before_write(handle.key.slot);
+        self.store(handle.key.slot, value);
         Ok(())
     }
 
@@ -138,8 +139,22 @@ impl Arena {
     #[inline(always)]
     fn add<T: Uniform>(&mut self, value: &T, lifetime: Lifetime) -> Result<Handle<T>> {
         let key = self.allocate(type_name::<T>(), Shape::of::<T>(), lifetime)?;
-        pack(value, self.shadow.write(key.slot.block, key.slot.index));
+        self.store(key.slot, value);
         Ok(Handle::new(key))
+    }
+
+    /// Packs `value` into a slot of its size, and into the mirror if that covers the slot.
+    #[inline(always)]
+    fn store<T: Uniform>(&mut self, slot: Slot, value: &T) {
+        let Slot { block, index, offset, .. } = slot;
+        match self.uploader.mirror(offset..offset + slot_size::<T>() as u32) {
+            None => pack(value, self.shadow.write(block, index)),
+            Some(mut mirror) => {
+                let packed = self.shadow.write_mirrored(block, index);
+                pack(value, packed);
+                mirror.slice(..slot_size::<T>()).copy_from_slice(&packed[..slot_size::<T>()]);
+            }
+        }
     }
 
     /// Takes a slot, which holds an earlier value's bytes until the caller writes all of it.

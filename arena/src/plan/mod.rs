@@ -37,10 +37,15 @@ impl Changes {
         let values =
             shadow.changed_blocks().map(|block| (block.dirty.count(), block.geometry.size));
         let patches = shadow.patches().iter().map(|patch| (1, patch.end - patch.start));
-        values.chain(patches).fold(Self::default(), |sum, (count, size)| Self {
-            bytes: sum.bytes + u64::from(count * size),
-            records: sum.records + u64::from(count * size.div_ceil(RECORD_BYTES)),
+        let each = values.chain(patches).map(|(count, size)| Self::of_values(count, size));
+        each.fold(Self::default(), |sum, more| Self {
+            bytes: sum.bytes + more.bytes,
+            records: sum.records + more.records,
         })
+    }
+
+    fn of_values(count: u32, size: u32) -> Self {
+        Self { bytes: (count * size).into(), records: (count * size.div_ceil(RECORD_BYTES)).into() }
     }
 }
 
@@ -99,6 +104,30 @@ impl Planner {
         }
     }
 
+    /// The longest stretch of blocks that have mostly changed and are best copied whole, if it is
+    /// worth a mirror.
+    pub fn rewritten(&self, shadow: &Shadow, changes: Changes, can_scatter: bool) -> Option<Span> {
+        if self.forced.is_some() || changes.bytes < self.costs.mirror_from.into() {
+            return None;
+        }
+        let (mut longest, mut stretch) = (0..0, 0..0);
+        for block in shadow.changed_blocks() {
+            let used = if block.len > 0 { block.len } else { block.geometry.slots };
+            let (changed, span) = (block.dirty.count(), block.geometry.strides(0..used));
+            let scatter = self.costs.of_records(Changes::of_values(changed, block.geometry.size));
+            let copy = span.len() as f64 * self.costs.per_copied_byte;
+            if changed <= used - used.div_ceil(4) || (can_scatter && scatter < copy) {
+                continue;
+            }
+            let joins = !stretch.is_empty() && span.start <= stretch.end + span.len() as u32;
+            stretch = if joins { stretch.start..stretch.end.max(span.end) } else { span };
+            if stretch.len() > longest.len() {
+                longest = stretch.clone();
+            }
+        }
+        (longest.len() > self.costs.mirror_from as usize).then_some(longest)
+    }
+
     fn find_copies(&mut self, shadow: &Shadow, gap: u32) {
         let copies = &mut self.copies;
         copies.clear();
@@ -126,8 +155,7 @@ impl Planner {
 
     fn scatter_cost(&self, changes: Changes) -> f64 {
         self.costs.per_scatter
-            + changes.records as f64 * self.costs.per_record
-            + changes.bytes as f64 * self.costs.per_scattered_byte
+            + self.costs.of_records(changes)
             + self.zero.len() as f64 * self.costs.per_copy
     }
 }

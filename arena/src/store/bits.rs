@@ -47,6 +47,15 @@ impl Bits {
             runs(word).for_each(|run| visit(base + run.start..base + run.end));
         }
     }
+
+    /// Like [`for_each_run`](Self::for_each_run), for those of `slots` that are not members.
+    #[inline]
+    pub fn for_each_gap(&self, slots: Range<u32>, mut visit: impl FnMut(Range<u32>)) {
+        for (word, mask) in masks(slots) {
+            let base = word as u32 * 64;
+            runs(!self.0[word] & mask).for_each(|run| visit(base + run.start..base + run.end));
+        }
+    }
 }
 
 /// The runs of set bits in `word`, lowest first.
@@ -96,6 +105,9 @@ mod tests {
         let mut seen = Vec::new();
         bits.for_each_run(|run| seen.push(run));
         assert_eq!(seen, [60..62, 66..128, 128..130]);
+        seen.clear();
+        bits.for_each_gap(50..140, |gap| seen.push(gap));
+        assert_eq!(seen, [50..60, 62..64, 64..66, 130..140]);
         assert_eq!(bits.count(), 66);
         assert!(bits.any_in(0..61) && !bits.any_in(62..66) && !bits.any_in(130..200));
     }

@@ -36,6 +36,12 @@ impl Geometry {
         self.offset_of(slots.start)..self.offset_of(slots.end - 1) + self.size
     }
 
+    /// The slots whose values lie wholly in `span`.
+    pub fn slots_within(&self, span: &Span) -> Range<u32> {
+        let end = (span.end + self.stride - self.size).saturating_sub(self.offset) / self.stride;
+        span.start.saturating_sub(self.offset).div_ceil(self.stride)..end.min(self.slots)
+    }
+
     /// The slots that `span` touches.
     pub fn slots_in(&self, span: &Span) -> Range<u32> {
         let end = (span.end - self.offset).div_ceil(self.stride);
@@ -54,8 +60,8 @@ pub(super) enum State {
     #[default]
     Clean,
     Changed,
-    /// Its last write also went into staging memory.
-    Staged,
+    /// Every change also went into this frame's mirror in staging memory.
+    Mirrored,
 }
 
 /// Values of `size` bytes that are stored back to back, and lie `stride` apart in the buffer.
@@ -64,6 +70,8 @@ pub(crate) struct Run<'a> {
     pub stride: u32,
     pub size: u32,
     pub bytes: &'a [u8],
+    /// Which slots of their block are in the mirror, and the slot of the first value.
+    pub mirrored: Option<(&'a Bits, u32)>,
 }
 
 /// A block's values, back to back.
@@ -103,6 +111,17 @@ impl Block {
         &mut bytemuck::cast_slice_mut(&mut self.lines)[range]
     }
 
+    #[inline(always)]
+    pub(super) fn write(&mut self, slot: u32) -> &mut [u8] {
+        self.dirty.insert(slot);
+        self.bytes_mut(slot..slot + 1)
+    }
+
+    pub(super) fn write_all(&mut self, slots: Range<u32>) -> &mut [u8] {
+        self.dirty.insert_all(slots.clone());
+        self.bytes_mut(slots)
+    }
+
     /// Calls `visit` with what is stored within `span`, in order.
     #[inline]
     pub(super) fn read(&self, span: Span, visit: &mut impl FnMut(Run<'_>)) {
@@ -113,7 +132,9 @@ impl Block {
         }
         let all = self.geometry.values(slots.clone());
         if span.start <= all.start && all.end <= span.end {
-            return visit(Run { offset: all.start, stride, size, bytes: self.bytes(slots) });
+            let mirrored = (self.state == State::Mirrored).then_some((&self.dirty, slots.start));
+            let bytes = self.bytes(slots);
+            return visit(Run { offset: all.start, stride, size, bytes, mirrored });
         }
         // A patch begins or ends the span, in the middle of a value.
         for slot in slots {
@@ -122,7 +143,7 @@ impl Block {
             if offset < end {
                 let part = (offset - value.start) as usize..(end - value.start) as usize;
                 let (size, bytes) = (end - offset, &self.bytes(slot..slot + 1)[part]);
-                visit(Run { offset, stride: size, size, bytes });
+                visit(Run { offset, stride: size, size, bytes, mirrored: None });
             }
         }
     }

@@ -91,15 +91,11 @@ impl Shadow {
 impl Shadow {
     #[inline(always)]
     pub fn write(&mut self, id: u32, slot: u32) -> &mut [u8] {
-        let block = self.change(id);
-        block.dirty.insert(slot);
-        block.bytes_mut(slot..slot + 1)
+        self.change(id).write(slot)
     }
 
     pub fn write_all(&mut self, id: u32, slots: Range<u32>) -> &mut [u8] {
-        let block = self.change(id);
-        block.dirty.insert_all(slots.clone());
-        block.bytes_mut(slots)
+        self.change(id).write_all(slots)
     }
 
     /// Like [`write`](Self::write), for the bytes `part` of the value.
@@ -114,9 +110,21 @@ impl Shadow {
         &mut value[part.start as usize..part.end as usize]
     }
 
-    /// Notes that the write just made to a block also went into staging memory.
-    pub fn mark_staged(&mut self, id: u32) {
-        self.blocks[id as usize].state = State::Staged;
+    /// Like [`write`](Self::write), for a caller who will put the same bytes in the mirror.
+    #[inline(always)]
+    pub fn write_mirrored(&mut self, id: u32, slot: u32) -> &mut [u8] {
+        self.change_mirrored(id).write(slot)
+    }
+
+    pub fn write_all_mirrored(&mut self, id: u32, slots: Range<u32>) -> &mut [u8] {
+        self.change_mirrored(id).write_all(slots)
+    }
+
+    /// Notes that the mirror is gone, with whatever was written to it and not flushed.
+    pub fn drop_mirrored(&mut self) {
+        for &(_, id) in &self.changed {
+            self.blocks[id as usize].state = State::Changed;
+        }
     }
 
     pub fn set_len(&mut self, id: u32, len: u32) {
@@ -144,6 +152,16 @@ impl Shadow {
         block
     }
 
+    #[inline(always)]
+    fn change_mirrored(&mut self, id: u32) -> &mut Block {
+        let block = &mut self.blocks[id as usize];
+        if block.state == State::Clean {
+            self.changed.push((block.geometry.offset, id));
+            block.state = State::Mirrored;
+        }
+        block
+    }
+
     fn patch(&mut self, id: u32, slot: u32, part: &Range<u32>) -> &mut [u8] {
         let block = self.block(id);
         if !block.dirty.any_in(slot..slot + 1) {
@@ -156,7 +174,7 @@ impl Shadow {
             self.patches.push(base + part.start / ROW * ROW..base + part.end.next_multiple_of(ROW));
             self.change(id).patched |= 1 << slot;
         }
-        self.blocks[id as usize].bytes_mut(slot..slot + 1)
+        self.change(id).bytes_mut(slot..slot + 1)
     }
 }
 
@@ -198,13 +216,18 @@ impl Shadow {
         }
     }
 
-    /// Takes `slots` out of the changes, and says so, if their block is as it was when it was staged.
-    pub fn claim_staged(&mut self, id: u32, slots: Range<u32>) -> bool {
-        let staged = self.block(id).state == State::Staged;
-        if staged {
-            self.change(id).dirty.remove_all(slots);
+    /// Takes the values that lie wholly in `span` out of the changes, and counts their bytes.
+    pub fn take_changes_in(&mut self, span: &Span) -> u64 {
+        let mut bytes = 0;
+        for &(_, id) in &self.changed {
+            let Block { geometry, dirty, .. } = &mut self.blocks[id as usize];
+            let before = dirty.count();
+            if before > 0 {
+                dirty.remove_all(geometry.slots_within(span));
+                bytes += u64::from((before - dirty.count()) * geometry.size);
+            }
         }
-        staged
+        bytes
     }
 
     /// Empties the set of changes, which were `sent`, or which all belonged to dead values.

@@ -1,5 +1,7 @@
 //! Turning the dense shadow back into the bytes of the buffer.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 use wgpu::WriteOnly;
 
@@ -48,6 +50,25 @@ impl Zeros {
 pub(super) fn write(
     shadow: &Shadow,
     spans: &[Span],
+    out: WriteOnly<'_, [u8]>,
+    known: &Zeros,
+) -> Zeros {
+    write_missing::<false>(shadow, spans, out, known)
+}
+
+/// Like [`write`], for the mirror of `span`, which has the mirrored values already.
+pub(super) fn complete(
+    shadow: &Shadow,
+    span: &Span,
+    mirror: WriteOnly<'_, [u8]>,
+    known: &Zeros,
+) -> Zeros {
+    write_missing::<true>(shadow, std::slice::from_ref(span), mirror, known)
+}
+
+fn write_missing<const IS_MIRROR: bool>(
+    shadow: &Shadow,
+    spans: &[Span],
     mut out: WriteOnly<'_, [u8]>,
     known: &Zeros,
 ) -> Zeros {
@@ -57,20 +78,34 @@ pub(super) fn write(
         shadow.read(span.clone(), |run| {
             let (stride, size) = (run.stride as usize, run.size as usize);
             let start = span_start + (run.offset - span.start) as usize;
-            let end = start + (run.bytes.len() / size - 1) * stride + size;
+            let count = run.bytes.len() / size;
+            let end = start + (count - 1) * stride + size;
             let stripes = Stripes { start, end, stride, size };
             out.slice(written..start).fill(0);
-            if end - start == run.bytes.len() {
-                out.slice(start..end).copy_from_slice(run.bytes);
-            } else {
-                let needs_zeros = !known.cover(&stripes);
-                for (value, at) in run.bytes.chunks_exact(size).zip((start..).step_by(stride)) {
-                    out.slice(at..at + size).copy_from_slice(value);
-                    if needs_zeros {
-                        out.slice(at + size..end.min(at + stride)).fill(0);
-                    }
+            if end - start > run.bytes.len() {
+                if !known.cover(&stripes) {
+                    let gaps = (start + size..end).step_by(stride);
+                    gaps.for_each(|at| out.slice(at..at + stride - size).fill(0));
                 }
                 zeros.add(stripes, written);
+            }
+            let mut copy = |values: Range<usize>| {
+                let bytes = &run.bytes[values.start * size..values.end * size];
+                let first = start + values.start * stride;
+                if stride == size {
+                    return out.slice(first..first + bytes.len()).copy_from_slice(bytes);
+                }
+                for (value, at) in bytes.chunks_exact(size).zip((first..).step_by(stride)) {
+                    out.slice(at..at + size).copy_from_slice(value);
+                }
+            };
+            match run.mirrored.filter(|_| IS_MIRROR) {
+                None => copy(0..count),
+                Some((mirrored, first)) => {
+                    mirrored.for_each_gap(first..first + count as u32, |gap| {
+                        copy((gap.start - first) as usize..(gap.end - first) as usize);
+                    })
+                }
             }
             written = end;
         });

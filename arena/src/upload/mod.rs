@@ -2,6 +2,7 @@
 
 mod gpu;
 mod image;
+mod mirror;
 mod scatter;
 mod staging;
 mod targets;
@@ -10,9 +11,10 @@ use wgpu::{Buffer, BufferUsages, CommandEncoder, WriteOnly};
 
 pub(crate) use gpu::Gpu;
 use image::Zeros;
+use mirror::Mirror;
 use scatter::Scatter;
 pub(crate) use staging::IDLE_FRAMES;
-use staging::{Chunk, Staging};
+use staging::Staging;
 use targets::Targets;
 
 use crate::Result;
@@ -49,22 +51,13 @@ impl FlushReport {
     }
 }
 
-/// The first `len` slots of a block, which went into staging memory as they were written.
-#[derive(Debug)]
-struct Early {
-    block: u32,
-    len: u32,
-    span: Span,
-    chunk: Chunk,
-}
-
 #[derive(Debug)]
 pub(crate) struct Uploader {
     pub gpu: Gpu,
     /// What the caller asked for, beside what the arena needs.
     pub extra_usage: BufferUsages,
     targets: Targets,
-    early: Vec<Early>,
+    mirror: Mirror,
     staging: Staging,
     scatter: Scatter,
 }
@@ -81,7 +74,7 @@ impl Uploader {
             targets: Targets::new(targets::create(&gpu, extra_usage, capacity, shadow)?),
             gpu,
             extra_usage,
-            early: Vec::new(),
+            mirror: Mirror::default(),
             staging: Staging::default(),
             scatter: Scatter::default(),
         })
@@ -117,49 +110,29 @@ impl Uploader {
         scatter::is_supported(&self.gpu) && scatter::can_hold(&self.gpu, changes)
     }
 
-    /// Has `fill` write the bytes of the first `len` slots of a block straight into staging memory.
-    pub fn stage_early(
-        &mut self,
-        block: u32,
-        len: u32,
-        span: Span,
-        fill: impl FnOnce(WriteOnly<'_, [u8]>),
-    ) -> Result<()> {
-        for outdated in self.early.extract_if(.., |early| early.block == block) {
-            self.staging.put_back(outdated.chunk);
-        }
-        let chunk = self.staging.fill(&self.gpu, span.len() as u64, |out, _| {
-            fill(out);
-            Zeros::default()
-        })?;
-        self.early.push(Early { block, len, span, chunk });
-        Ok(())
+    /// Where a write to `span` must also go, for it to count as [mirrored](Shadow::write_mirrored).
+    #[inline(always)]
+    pub fn mirror(&mut self, span: Span) -> Option<WriteOnly<'_, [u8]>> {
+        self.mirror.at(span)
     }
 
-    /// Records the copies of what was staged early and has not changed since, and takes that out of
-    /// the shadow's changes. `encoder` is `lent` if it is the caller's.
-    pub fn record_early(
+    /// Sends the mirror if it holds about the stretch that was `rewritten`, and takes that out of the
+    /// shadow's changes. `encoder` is `lent` if it is the caller's.
+    pub fn record_mirror(
         &mut self,
         encoder: &mut CommandEncoder,
         lent: bool,
         shadow: &mut Shadow,
-    ) -> FlushReport {
-        let mut report = FlushReport::default();
-        for Early { block, len, span, chunk } in self.early.drain(..) {
-            if !shadow.claim_staged(block, 0..len) {
-                self.staging.put_back(chunk);
-                continue;
-            }
-            let staged = self.staging.send(&self.gpu, chunk, encoder, lent);
-            let bytes = span.len() as u64;
-            report = report.and(FlushReport {
-                route: Route::OneCopy,
-                changed_bytes: bytes,
-                uploaded_bytes: bytes,
-                commands: self.targets.copy(encoder, staged, &[span]),
-            });
-        }
-        report
+        rewritten: Span,
+    ) -> Option<FlushReport> {
+        let (span, chunk) = self.mirror.finish(rewritten, shadow)?;
+        let staged = self.staging.send(&self.gpu, chunk, encoder, lent);
+        Some(FlushReport {
+            route: Route::OneCopy,
+            changed_bytes: shadow.take_changes_in(&span),
+            uploaded_bytes: span.len() as u64,
+            commands: self.targets.copy(encoder, staged, &[span]),
+        })
     }
 
     /// Records `plan` into `encoder`, which is `lent` if it is the caller's.
@@ -212,20 +185,18 @@ impl Uploader {
 
     pub fn begin_frame(&mut self) {
         self.targets.begin_frame();
-        // What was written and not flushed in a whole frame is sent from the shadow after all.
-        self.early.drain(..).for_each(|early| self.staging.put_back(early.chunk));
         self.staging.begin_frame();
+        self.mirror.begin_frame(&self.gpu, &mut self.staging);
         self.scatter.begin_frame(self.targets.current());
     }
 
     pub fn release_staging(&mut self) {
-        self.early.clear();
+        self.mirror = Mirror::default();
         self.staging.release();
         self.scatter.release();
     }
 
     pub fn staging_bytes(&self) -> u64 {
-        let early: u64 = self.early.iter().map(|early| early.chunk.buffer.size()).sum();
-        early + self.staging.bytes() + self.scatter.bytes()
+        self.mirror.bytes() + self.staging.bytes() + self.scatter.bytes()
     }
 }

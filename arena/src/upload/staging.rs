@@ -5,7 +5,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU8, Ordering};
 
-use wgpu::{Buffer, BufferUsages, CommandEncoder, MapMode, WriteOnly};
+use wgpu::{Buffer, BufferUsages, BufferViewMut, CommandEncoder, MapMode, WriteOnly};
 
 use super::Gpu;
 use super::image::Zeros;
@@ -27,7 +27,7 @@ const ABANDONED: u8 = 2;
 #[derive(Debug)]
 pub(super) struct Chunk {
     pub buffer: Buffer,
-    zeros: Zeros,
+    pub zeros: Zeros,
     state: Arc<AtomicU8>,
     /// The frame in which it was last used.
     frame: u64,
@@ -73,22 +73,28 @@ impl Staging {
         len: u64,
         fill: impl FnOnce(WriteOnly<'_, [u8]>, &Zeros) -> Zeros,
     ) -> Result<Chunk> {
-        let mut chunk = self.chunk_for(gpu, len)?;
         if gpu.is_webgpu() {
+            let chunk = self.chunk_for(gpu, len)?;
             self.browser_bytes.resize(len as usize, 0);
             fill(WriteOnly::from_mut(&mut self.browser_bytes[..]), &Zeros::default());
             gpu.queue.write_buffer(&chunk.buffer, 0, &self.browser_bytes);
-        } else {
-            let view = chunk.buffer.get_mapped_range_mut(..len);
-            let mut view = view.map_err(|error| Error::device(len, error))?;
-            chunk.zeros = fill(view.slice(..), &chunk.zeros);
+            return Ok(chunk);
         }
+        let (mut chunk, mut view) = self.map(gpu, len)?;
+        chunk.zeros = fill(view.slice(..), &chunk.zeros);
         Ok(chunk)
     }
 
-    /// Takes back a filled chunk that was not needed after all.
+    /// A chunk and a view of its first `len` bytes, which must be dropped before it is sent.
+    pub fn map(&mut self, gpu: &Gpu, len: u64) -> Result<(Chunk, BufferViewMut)> {
+        let chunk = self.chunk_for(gpu, len)?;
+        let view = chunk.buffer.get_mapped_range_mut(..len);
+        Ok((chunk, view.map_err(|error| Error::device(len, error))?))
+    }
+
+    /// Takes back a chunk that was written to, and not needed after all.
     pub fn put_back(&mut self, chunk: Chunk) {
-        self.ready.push(Chunk { frame: self.frame, ..chunk });
+        self.ready.push(Chunk { frame: self.frame, zeros: Zeros::default(), ..chunk });
     }
 
     /// Hands a filled chunk to `encoder`, which is `lent` if it is the caller's, to copy from.

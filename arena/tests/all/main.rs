@@ -10,6 +10,7 @@ mod fields;
 mod flushes;
 mod growth;
 mod memory;
+mod mirror;
 mod model;
 mod pixels;
 mod records;

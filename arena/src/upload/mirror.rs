@@ -1,0 +1,71 @@
+//! Staging memory that is written along with the shadow.
+//!
+//! A stretch of the buffer that is rewritten frame after frame has left the cache by the time a
+//! flush reads it back. So while that goes on, writes to it also go straight into a chunk laid out
+//! like the stretch, and the flush only fills in what they left out.
+
+use wgpu::{BufferViewMut, WriteOnly};
+
+use super::Gpu;
+use super::image;
+use super::staging::{Chunk, Staging};
+use crate::store::{Shadow, Span};
+
+#[derive(Debug, Default)]
+pub(super) struct Mirror {
+    open: Option<Open>,
+    /// The stretch that this frame rewrote.
+    rewritten: Option<Span>,
+    /// Whether the frame before had one. A single rewrite, as in loading a scene, foretells nothing.
+    streak: bool,
+}
+
+#[derive(Debug)]
+struct Open {
+    span: Span,
+    view: BufferViewMut,
+    chunk: Chunk,
+}
+
+impl Mirror {
+    /// Where the bytes of `span` go, if they are mirrored.
+    #[inline(always)]
+    pub fn at(&mut self, span: Span) -> Option<WriteOnly<'_, [u8]>> {
+        let Open { span: whole, view, .. } = self.open.as_mut()?;
+        let (start, len) = (span.start.checked_sub(whole.start)? as usize, span.end - span.start);
+        (span.end <= whole.end).then(|| view.slice(start..start + len as usize))
+    }
+
+    /// Notes the stretch that a flush found `rewritten`. If that is most of the mirror, completes
+    /// the mirror and hands it over, with the span that it holds.
+    pub fn finish(&mut self, rewritten: Span, shadow: &Shadow) -> Option<(Span, Chunk)> {
+        let is_most_of = |span: &Span| {
+            let both = rewritten.start.max(span.start)..rewritten.end.min(span.end);
+            both.len() >= span.len() - span.len() / 4
+        };
+        let open = self.open.take_if(|open| is_most_of(&open.span));
+        if self.rewritten.as_ref().is_none_or(|earlier| earlier.len() < rewritten.len()) {
+            self.rewritten = Some(rewritten);
+        }
+        let Open { span, mut view, mut chunk } = open?;
+        chunk.zeros = image::complete(shadow, &span, view.slice(..), &chunk.zeros);
+        Some((span, chunk))
+    }
+
+    pub fn begin_frame(&mut self, gpu: &Gpu, staging: &mut Staging) {
+        if let Some(Open { chunk, .. }) = self.open.take() {
+            staging.put_back(chunk);
+        }
+        let rewritten = self.rewritten.take();
+        let streak = std::mem::replace(&mut self.streak, rewritten.is_some());
+        if let Some(span) = rewritten.filter(|_| streak && !gpu.is_webgpu()) {
+            // If the device has no memory to give, the flush asks again and reports it.
+            let mapped = staging.map(gpu, span.len() as u64).ok();
+            self.open = mapped.map(|(chunk, view)| Open { span, view, chunk });
+        }
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.open.as_ref().map_or(0, |open| open.chunk.buffer.size())
+    }
+}
