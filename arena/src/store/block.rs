@@ -165,3 +165,18 @@ impl Block {
         slots.start as usize * size..slots.end as usize * size
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_value_that_a_span_cuts_is_not_within_it() {
+        // The values lie at 256..288, 512..544 and 768..800.
+        let geometry = Geometry { offset: 256, stride: 256, size: 32, slots: 3 };
+        assert_eq!(geometry.slots_within(&(0..4096)), 0..3);
+        assert_eq!(geometry.slots_within(&(256..800)), 0..3);
+        assert_eq!(geometry.slots_within(&(272..784)), 1..2);
+        assert!(geometry.slots_within(&(0..16)).is_empty());
+    }
+}
