@@ -10,6 +10,10 @@ pub struct Costs {
     pub per_copy: f64,
     /// Staging and copying one byte, be it a value's or padding.
     pub per_copied_byte: f64,
+    /// The same, when all changes lie within [`cache_bytes`](Self::cache_bytes) of each other.
+    pub per_cached_byte: f64,
+    /// How much of the buffer can be copied each frame without leaving the cache.
+    pub cache_bytes: u32,
     /// A scatter that writes nothing: its copy, its compute pass and its barriers.
     pub per_scatter: f64,
     /// One record of a scatter: a changed value, or 256 bytes of a larger one.
@@ -17,29 +21,48 @@ pub struct Costs {
     /// Staging, copying and scattering one byte.
     pub per_scattered_byte: f64,
     /// The bytes from which a stretch that is rewritten every frame goes into staging memory as it
-    /// is written. A shorter one is still in the cache at the flush.
+    /// is written. A shorter one is still in the core's own cache at the flush.
     pub mirror_from: u32,
 }
 
 impl Costs {
-    pub(crate) const HARDWARE: Self = Self {
-        per_copy: 500.0,
-        per_copied_byte: 0.1,
-        per_scatter: 20_000.0,
-        per_record: 5.0,
-        per_scattered_byte: 0.1,
-        mirror_from: 256 << 10,
-    };
-    pub(crate) const HARDWARE_GL: Self = Self { per_copy: 3000.0, ..Self::HARDWARE };
+    /// From the `route/` benchmarks, on which lavapipe and llvmpipe agree within a third.
     pub(crate) const SOFTWARE: Self = Self {
-        per_copy: 900.0,
-        per_copied_byte: 0.15,
-        per_scatter: 40_000.0,
-        per_record: 10.0,
-        per_scattered_byte: 0.5,
+        // 1,000 lone copies take 2.3 ms on Vulkan, and 100 take 0.17 ms on GL.
+        per_copy: 1800.0,
+        // One copy of 25.6 MB takes 6 to 7 ms, and one of 2.56 MB takes 0.2 to 0.3 ms.
+        per_copied_byte: 0.26,
+        per_cached_byte: 0.09,
+        cache_bytes: 4 << 20,
+        // A scatter of one value takes 55 µs longer than a copy of it.
+        per_scatter: 55_000.0,
+        // A value of 32 bytes takes 120 ns, one of 128 takes 260, and one of 1,024 takes 1,800.
+        per_record: 70.0,
+        per_scattered_byte: 1.5,
         mirror_from: 256 << 10,
     };
-    pub(crate) const SOFTWARE_GL: Self = Self { per_copy: 8000.0, ..Self::SOFTWARE };
+
+    pub(crate) const HARDWARE: Self = Self {
+        per_copy: 1000.0,
+        per_copied_byte: 0.15,
+        per_cached_byte: 0.1,
+        per_scatter: 30_000.0,
+        per_record: 5.0,
+        per_scattered_byte: 0.25,
+        ..Self::SOFTWARE
+    };
+
+    pub(crate) const HARDWARE_GL: Self = Self { per_copy: 3000.0, ..Self::HARDWARE };
+
+    /// The costs for changes that lie within `extent` bytes.
+    pub(super) fn within(self, extent: u32) -> Self {
+        let cached = Self { per_copied_byte: self.per_cached_byte, ..self };
+        if extent <= self.cache_bytes { cached } else { self }
+    }
+
+    pub(super) fn of_copies(&self, copies: usize, bytes: u64) -> f64 {
+        copies as f64 * self.per_copy + bytes as f64 * self.per_copied_byte
+    }
 
     /// What `changes` add to a scatter.
     pub(super) fn of_records(&self, changes: Changes) -> f64 {
@@ -47,7 +70,7 @@ impl Costs {
     }
 
     /// The widest gap that is cheaper to copy over than to skip with another command.
-    pub(crate) fn merge_gap(&self) -> u32 {
+    pub(super) fn merge_gap(&self) -> u32 {
         (self.per_copy / self.per_copied_byte) as u32
     }
 }

@@ -90,14 +90,18 @@ impl Planner {
         shadow.unclean_padding(&mut self.zero);
         merge(&mut self.zero, 0);
 
+        let costs = self.costs.within(shadow.changed_extent());
         let can_scatter = can_scatter && changes.records > 0;
         let gap = match self.forced {
             Some(Route::Scatter) if can_scatter => return Plan::Scatter { zero: &self.zero },
             Some(Route::OneCopy) => u32::MAX,
-            _ => self.costs.merge_gap(),
+            _ => costs.merge_gap(),
         };
         self.find_copies(shadow, gap);
-        if can_scatter && self.forced.is_none() && self.scatter_cost(changes) < self.copy_cost() {
+        let copies = costs.of_copies(self.copies.len(), total_len(&self.copies));
+        let scatter =
+            costs.per_scatter + costs.of_records(changes) + costs.of_copies(self.zero.len(), 0);
+        if can_scatter && self.forced.is_none() && scatter < copies {
             Plan::Scatter { zero: &self.zero }
         } else {
             Plan::Copy(&self.copies)
@@ -110,12 +114,13 @@ impl Planner {
         if self.forced.is_some() || changes.bytes < self.costs.mirror_from.into() {
             return None;
         }
+        let costs = self.costs.within(shadow.changed_extent());
         let (mut longest, mut stretch) = (0..0, 0..0);
         for block in shadow.changed_blocks() {
             let used = if block.len > 0 { block.len } else { block.geometry.slots };
             let (changed, span) = (block.dirty.count(), block.geometry.strides(0..used));
-            let scatter = self.costs.of_records(Changes::of_values(changed, block.geometry.size));
-            let copy = span.len() as f64 * self.costs.per_copied_byte;
+            let scatter = costs.of_records(Changes::of_values(changed, block.geometry.size));
+            let copy = costs.of_copies(0, span.len() as u64);
             if changed <= used - used.div_ceil(4) || (can_scatter && scatter < copy) {
                 continue;
             }
@@ -146,17 +151,6 @@ impl Planner {
         copies.extend_from_slice(shadow.patches());
         copies.extend_from_slice(&self.zero);
         merge(copies, gap);
-    }
-
-    fn copy_cost(&self) -> f64 {
-        self.copies.len() as f64 * self.costs.per_copy
-            + total_len(&self.copies) as f64 * self.costs.per_copied_byte
-    }
-
-    fn scatter_cost(&self, changes: Changes) -> f64 {
-        self.costs.per_scatter
-            + self.costs.of_records(changes)
-            + self.zero.len() as f64 * self.costs.per_copy
     }
 }
 

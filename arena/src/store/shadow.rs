@@ -197,6 +197,15 @@ impl Shadow {
         merge(&mut self.patches, 0);
     }
 
+    /// From the first changed block to the end of the last, once they are sorted.
+    pub fn changed_extent(&self) -> u32 {
+        let Some((&(start, _), &(_, last))) = self.changed.first().zip(self.changed.last()) else {
+            return 0;
+        };
+        let geometry = self.block(last).geometry;
+        geometry.offset_of(geometry.slots).saturating_sub(start)
+    }
+
     pub fn patches(&self) -> &[Span] {
         &self.patches
     }

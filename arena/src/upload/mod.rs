@@ -85,7 +85,6 @@ impl Uploader {
         match (software, self.gpu.info.backend) {
             (false, wgpu::Backend::Gl) => Costs::HARDWARE_GL,
             (false, _) => Costs::HARDWARE,
-            (true, wgpu::Backend::Gl) => Costs::SOFTWARE_GL,
             (true, _) => Costs::SOFTWARE,
         }
     }
