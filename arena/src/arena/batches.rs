@@ -73,14 +73,14 @@ impl Arena {
         if let Some(mut mirror) = self.uploader.mirror(span).filter(|_| stride == slot_size::<T>())
         {
             let mut values = values;
-            for slot in
-                self.shadow.write_all_mirrored(block, 0..len).chunks_exact_mut(slot_size::<T>())
-            {
-                if let Some(value) = values.next() {
-                    pack(value.borrow(), slot);
+            self.shadow.write_all_mirrored(block, 0..len, move |slots| {
+                for slot in slots.chunks_exact_mut(slot_size::<T>()) {
+                    if let Some(value) = values.next() {
+                        pack(value.borrow(), slot);
+                    }
+                    mirror.split_off(..slot.len()).expect("they are as long").copy_from_slice(slot);
                 }
-                mirror.split_off(..slot.len()).expect("they are as long").copy_from_slice(slot);
-            }
+            });
         } else {
             let slots = self.shadow.write_all(block, 0..len).chunks_exact_mut(stride);
             slots.zip(values).for_each(|(slot, value)| pack(value.borrow(), slot));

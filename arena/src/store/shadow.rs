@@ -116,8 +116,12 @@ impl Shadow {
         self.change_mirrored(id).write(slot)
     }
 
-    pub fn write_all_mirrored(&mut self, id: u32, slots: Range<u32>) -> &mut [u8] {
-        self.change_mirrored(id).write_all(slots)
+    /// Has `fill` write `slots` and their mirror. If it panics, the flush does not trust the mirror.
+    #[inline(always)]
+    pub fn write_all_mirrored(&mut self, id: u32, slots: Range<u32>, fill: impl FnOnce(&mut [u8])) {
+        let state = self.change_mirrored(id).state;
+        fill(self.write_all(id, slots));
+        self.blocks[id as usize].state = state;
     }
 
     /// Notes that the mirror is gone, with whatever was written to it and not flushed.

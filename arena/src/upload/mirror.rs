@@ -52,10 +52,15 @@ impl Mirror {
         Some((span, chunk))
     }
 
-    pub fn begin_frame(&mut self, gpu: &Gpu, staging: &mut Staging) {
+    /// Gives up the view. wgpu cannot release a lost or destroyed device while one is alive.
+    pub fn close(&mut self, staging: &mut Staging) {
         if let Some(Open { chunk, .. }) = self.open.take() {
             staging.put_back(chunk);
         }
+    }
+
+    pub fn begin_frame(&mut self, gpu: &Gpu, staging: &mut Staging) {
+        self.close(staging);
         let rewritten = self.rewritten.take();
         let streak = std::mem::replace(&mut self.streak, rewritten.is_some());
         if let Some(span) = rewritten.filter(|_| streak && !gpu.is_webgpu()) {

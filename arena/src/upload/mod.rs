@@ -134,6 +134,11 @@ impl Uploader {
         })
     }
 
+    /// No view of staging memory may outlive a flush, since a submit or a poll comes next.
+    pub fn close_mirror(&mut self) {
+        self.mirror.close(&mut self.staging);
+    }
+
     /// Records `plan` into `encoder`, which is `lent` if it is the caller's.
     pub fn record(
         &mut self,

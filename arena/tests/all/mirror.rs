@@ -1,6 +1,11 @@
 //! Values that are rewritten every frame go into staging memory as they are written. Whatever else
 //! happens in such a frame, the GPU must end up with the last value written.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
+
 use glam::UVec4;
 use uniform_arena::{Arena, Batch, Handle, Route, Uniform, field};
 
@@ -171,4 +176,55 @@ fn a_frame_with_few_changes_sends_only_those() {
     scene.arena.begin_frame();
     scene.arena.set(scene.values[501].0, &scene.values[0].1).unwrap();
     assert_eq!(scene.arena.flush().unwrap().uploaded_bytes, Wide::SIZE as u64);
+}
+
+#[test]
+fn a_batch_whose_iterator_panics_keeps_its_other_elements() {
+    let gpu = Gpu::noop();
+    let mut scene = Scene::rewritten_thrice(&gpu);
+    // With the values gone, the batch is the longest stretch.
+    scene.values.drain(..).for_each(|(handle, _)| scene.arena.remove(handle).unwrap());
+    for _ in 0..3 {
+        scene.arena.begin_frame();
+        scene.write_batch(ELEMENTS);
+        scene.arena.flush().unwrap();
+    }
+
+    scene.arena.begin_frame();
+    let failing = (0..ELEMENTS).map(|index| [UVec4::MAX; 5][index]);
+    catch_unwind(AssertUnwindSafe(|| scene.arena.write_batch(scene.batch, failing))).unwrap_err();
+    scene.elements[..5].fill(UVec4::MAX);
+    scene.arena.flush().unwrap();
+    scene.check("a panic");
+}
+
+/// wgpu frees a lost device's buffers at the next poll. With a view of one still alive, wgpu 31
+/// waits for ever, and wgpu 30 leaves the view dangling.
+fn survives_a_loss_after(before_loss: fn(&mut Scene<'_>)) {
+    let (done, finished) = mpsc::channel();
+    thread::spawn(move || {
+        let (old, new) = (Gpu::noop(), Gpu::noop());
+        let mut scene = Scene::rewritten_thrice(&old);
+        scene.arena.begin_frame();
+        before_loss(&mut scene);
+        old.device.destroy();
+        _ = old.device.poll(wgpu::PollType::Poll);
+        scene.rewrite(|_| true);
+
+        scene.arena.rebuild(&new.device, &new.queue).unwrap();
+        scene.gpu = &new;
+        scene.arena.flush().unwrap();
+        scene.check("a lost device");
+        done.send(()).unwrap();
+    });
+    finished.recv_timeout(Duration::from_secs(10)).expect("the frame hung or panicked");
+}
+
+#[test]
+fn a_device_may_be_lost_after_any_flush() {
+    survives_a_loss_after(|scene| _ = scene.arena.flush().unwrap());
+    survives_a_loss_after(|scene| {
+        scene.write_batch(3);
+        scene.arena.flush().unwrap();
+    });
 }
