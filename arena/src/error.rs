@@ -1,12 +1,12 @@
 //! Everything that can go wrong.
 
-use std::fmt::Display;
+use std::fmt::{self, Debug, Display};
 
 /// The result of an arena call.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why an arena refused a call. A refused call changes nothing.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// The value was removed.
@@ -252,6 +252,13 @@ pub enum Error {
         /// The Rust type that was given or asked for.
         rust: &'static str,
     },
+}
+
+/// The message with its cure, since this is the form that `unwrap` and a `?` in `main` print.
+impl Debug for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Display::fmt(self, formatter)
+    }
 }
 
 impl Error {

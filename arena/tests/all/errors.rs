@@ -10,9 +10,12 @@ use crate::support::{Gpu, value};
 
 #[track_caller]
 fn says<T: Debug>(result: Result<T>, phrases: &[&str]) {
-    let message = result.unwrap_err().to_string();
-    for phrase in phrases {
-        assert!(message.contains(phrase), "{phrase:?} is not in {message:?}");
+    let error = result.unwrap_err();
+    // `unwrap` and a `?` in `main` print the second form.
+    for message in [format!("{error}"), format!("{error:?}")] {
+        for phrase in phrases {
+            assert!(message.contains(phrase), "{phrase:?} is not in {message:?}");
+        }
     }
 }
 
