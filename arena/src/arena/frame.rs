@@ -11,6 +11,8 @@ impl Arena {
     ///
     /// Call it once a frame, after the last frame's command buffers were submitted or dropped.
     /// The GPU need not have finished them.
+    ///
+    /// It logs a warning, once, if that frame bound a changed value and never flushed it.
     pub fn begin_frame(&mut self) {
         self.apply_writers();
         self.recover_lost_uploads();

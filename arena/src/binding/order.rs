@@ -16,13 +16,20 @@ pub(crate) struct Order {
     /// The offset of a value that was written after it was bound.
     rewritten: Option<u32>,
     warned: bool,
+    warned_of_no_flush: bool,
 }
 
 impl Order {
     pub fn new(alignment: u32, capacity: u32) -> Self {
         let bound_unflushed = AtomicU32::new(NONE);
-        let mut order =
-            Self { bound_unflushed, alignment, bound: Vec::new(), rewritten: None, warned: false };
+        let mut order = Self {
+            bound_unflushed,
+            alignment,
+            bound: Vec::new(),
+            rewritten: None,
+            warned: false,
+            warned_of_no_flush: false,
+        };
         order.resize(capacity);
         order
     }
@@ -80,7 +87,20 @@ impl Order {
         self.rewritten = None;
     }
 
+    /// Only a warning, because a frame that was abandoned before its flush looks the same.
+    fn warn_of_no_flush(&mut self) {
+        if let Some(offset) = self.bound_unflushed().filter(|_| !self.warned_of_no_flush) {
+            self.warned_of_no_flush = true;
+            log::warn!(
+                "the value at offset {offset} was bound last frame, but its change was never \
+                 flushed. If that frame was submitted, it drew zeros or an older value. \
+                 Call `flush_into` before the pass, or `flush` before `submit`."
+            );
+        }
+    }
+
     pub fn begin_frame(&mut self) {
+        self.warn_of_no_flush();
         self.flushed();
         self.bound.fill_with(AtomicU64::default);
     }

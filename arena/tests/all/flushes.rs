@@ -174,6 +174,26 @@ fn debug_builds_warn_once_of_a_value_that_changed_after_it_was_bound() {
     assert_eq!([other, bound, bound].map(&mut warnings_after_setting), expected);
 }
 
+#[test]
+fn a_frame_that_binds_a_change_and_never_flushes_is_warned_of_once() {
+    let gpu = Gpu::noop();
+    let mut arena = gpu.arena();
+    let [bound, other] = [1, 2].map(|n| arena.insert(&value(n)).unwrap());
+    let warnings_after = |(changed, flushed)| {
+        arena.set(changed, &value(3)).unwrap();
+        gpu.draw(&mut gpu.encoder(), &arena, bound);
+        if flushed {
+            arena.flush().unwrap();
+        }
+        logged(|| arena.begin_frame())
+            .iter()
+            .filter(|(level, line)| *level == log::Level::Warn && line.contains("never flushed"))
+            .count()
+    };
+    let frames = [(bound, true), (other, false), (bound, false), (bound, false)];
+    assert_eq!(frames.map(warnings_after), [0, 0, 1, 0]);
+}
+
 fn a_dropped_encoder_loses_nothing_on(gpu: &Gpu) {
     for finished in [false, true] {
         let mut arena = gpu.arena();
