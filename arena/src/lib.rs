@@ -37,7 +37,8 @@
 //! | --- | --- |
 //! | Pack your own types | [`derive(Uniform)`](macro@Uniform), and [`Raw`] for a hand-padded `Pod` |
 //! | Generate the shader's side | [`Declarations`] |
-//! | Put values in a bind group of your own | [`Arena::set_bind_group`] and [`Cached`] |
+//! | Put a value beside textures, as in a material | [`Group`] |
+//! | Build a bind group or a bundle yourself | [`Arena::set_bind_group`] and [`Cached`] |
 //! | Draw many objects with few binds | [`Arena::batch_layout`] |
 //! | Change a part of a large value | [`Arena::set_field`] |
 //! | Write from several threads | [`Arena::batch_chunks`], [`Arena::push_chunks`] and [`Arena::writer`] |
@@ -71,7 +72,7 @@ mod upload;
 pub use arena::diagnostics;
 pub use arena::{Arena, ArenaBuilder, Chunk, Pushes, Stats, Writer};
 pub use batch::{Access, Batch, BatchLayout, Window};
-pub use binding::{Bindable, Cached, Pass, Shape};
+pub use binding::{Bindable, Cached, Group, Pass, Shape};
 pub use declare::Declarations;
 pub use error::{Error, Result};
 pub use field::FieldPath;

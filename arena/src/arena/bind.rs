@@ -4,13 +4,15 @@ use wgpu::{BindGroup, BindGroupLayout, BindingResource};
 
 use super::Arena;
 use crate::binding::View;
-use crate::{Bindable, Error, Pass, Result, Shape, Uniform};
+use crate::{Bindable, Error, Group, Pass, Result, Shape, Uniform};
 
 const USE_WINDOWS: &str = "draw the batch with `Access::Uniform`";
 
 impl Arena {
     /// The layout, for your pipeline, of the group that [`bind`](Self::bind) sets for a `T`:
     /// one uniform at binding 0.
+    ///
+    /// It states the size of `T`, so types of different sizes cannot share one.
     pub fn bind_group_layout<T: Uniform>(&self) -> BindGroupLayout {
         self.groups.layout(&self.uploader.gpu, Shape::of::<T>())
     }
@@ -38,6 +40,21 @@ impl Arena {
         } else {
             pass.set_group(index, &self.groups.storage(&self.uploader, view.shape), &[view.offset]);
         }
+        Ok(())
+    }
+
+    /// Sets bind group `index` to a [`Group`], whose values are checked as [`bind`](Self::bind)
+    /// checks its one.
+    ///
+    /// # Panics
+    ///
+    /// Entries that do not fit the group's layout are a wgpu validation error, which by default
+    /// panics. So is a group that dates from before a [`rebuild`](Self::rebuild) on another device.
+    pub fn bind_group(&self, pass: &mut impl Pass, index: u32, group: &Group) -> Result<()> {
+        group.views().try_for_each(|view| self.check_view(view))?;
+        let current = group.current(self, &self.uploader.gpu.device)?;
+        group.views().for_each(|view| self.note_bind(pass, view));
+        pass.set_group(index, &current, &[]);
         Ok(())
     }
 
@@ -71,6 +88,9 @@ impl Arena {
 
     /// The resource for a [`Shape::fixed_layout_entry`] in a bind group of your own, which then
     /// always shows `value`.
+    ///
+    /// Prefer a [`Group`]. The arena does not see this one being set, so it cannot report that
+    /// the value was removed, or flushed too late.
     pub fn fixed_binding(&self, value: impl Bindable) -> Result<BindingResource<'_>> {
         let view = value.view();
         self.check_view(&view)?;

@@ -7,6 +7,9 @@ use crate::Arena;
 /// Holds a bind group, a render bundle or anything else that refers to an arena's buffer, and
 /// builds it again exactly when that buffer has been replaced.
 ///
+/// It watches nothing else: after you replace a texture, assign a new `Cached`. For a bind group
+/// that always shows the same values, a [`Group`](crate::Group) is less work.
+///
 /// ```
 /// # use uniform_arena::{Arena, Cached, Error};
 /// # let (device, queue) = wgpu::Device::noop(&Default::default());
@@ -32,6 +35,8 @@ impl<T> Cached<T> {
     }
 
     /// Returns the value, calling `build` first unless it was built for the current buffer.
+    ///
+    /// A closure that uses `?` has to name its error: `|arena| -> uniform_arena::Result<_> { .. }`.
     ///
     /// # Errors
     ///

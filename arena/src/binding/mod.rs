@@ -1,6 +1,7 @@
 //! What shaders see of the buffer.
 
 mod cached;
+mod group;
 mod groups;
 mod order;
 mod shape;
@@ -8,6 +9,7 @@ mod shape;
 use std::ops::Range;
 
 pub use cached::Cached;
+pub use group::Group;
 pub(crate) use groups::Groups;
 pub(crate) use order::Order;
 pub use shape::Shape;

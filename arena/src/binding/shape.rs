@@ -40,8 +40,8 @@ impl Shape {
         self.entry(binding, visibility, true)
     }
 
-    /// The layout entry for [`Arena::fixed_binding`](crate::Arena::fixed_binding), which always
-    /// shows the same value.
+    /// The layout entry for a value of a [`Group`](crate::Group), or for
+    /// [`Arena::fixed_binding`](crate::Arena::fixed_binding). It always shows the same value.
     pub fn fixed_layout_entry(
         self,
         binding: u32,

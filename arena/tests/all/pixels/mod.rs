@@ -2,6 +2,7 @@
 
 #[path = "../../../examples/common/canvas.rs"]
 mod canvas;
+mod groups;
 mod stage;
 
 use glam::UVec4;
