@@ -16,6 +16,9 @@ pub enum Access {
     /// As a uniform array, one window at a time. It works on every device.
     Uniform,
     /// As one read-only storage array, in a single window. WebGL2 has no storage buffers.
+    ///
+    /// Some OpenGL ES devices have none in the vertex stage, and the arena cannot tell: look for
+    /// [`VERTEX_STORAGE`](wgpu::DownlevelFlags::VERTEX_STORAGE) in the adapter's downlevel flags.
     Storage,
 }
 

@@ -26,9 +26,7 @@ use crate::{Error, Result};
 ///
 /// let nearest = 2;
 /// let range: FieldPath<Scene, f32> = field!(Scene, lamps[nearest].range);
-/// assert_eq!(range.bytes()?, 108..112);
-/// assert_eq!(field!([Mat4; 256], [3]).bytes()?, 192..256);
-/// # Ok::<(), uniform_arena::Error>(())
+/// let joint: FieldPath<[Mat4; 256], Mat4> = field!([Mat4; 256], [3]);
 /// ```
 ///
 /// A literal index past the end also stops `cargo build`, though not `cargo check`:
@@ -39,10 +37,10 @@ use crate::{Error, Result};
 #[macro_export]
 macro_rules! field {
     ($root:ty, [$($index:tt)+] $($rest:tt)*) => {
-        $crate::__field_steps!($crate::FieldPath::<$root, $root>::__ROOT, [$($index)+] $($rest)*)
+        $crate::__field_steps!($crate::__derive::Steps::<$root, $root>::ROOT, [$($index)+] $($rest)*)
     };
     ($root:ty, $($path:tt)+) => {
-        $crate::__field_steps!($crate::FieldPath::<$root, $root>::__ROOT, . $($path)+)
+        $crate::__field_steps!($crate::__derive::Steps::<$root, $root>::ROOT, . $($path)+)
     };
 }
 
@@ -52,57 +50,77 @@ macro_rules! field {
 #[macro_export]
 macro_rules! __field_steps {
     ($path:expr, $(,)?) => {
-        $path
+        $path.finish()
     };
     ($path:expr, . $name:tt $($rest:tt)*) => {
-        $crate::__field_steps!($path.__member(|value| &value.$name, |places| places.$name), $($rest)*)
+        $crate::__field_steps!($path.member(|value| &value.$name, |places| places.$name), $($rest)*)
     };
     ($path:expr, [$index:literal] $($rest:tt)*) => {
-        $crate::__field_steps!($path.__literal_index::<$index>(), $($rest)*)
+        $crate::__field_steps!($path.literal_index::<$index>(), $($rest)*)
     };
     ($path:expr, [$index:expr] $($rest:tt)*) => {
-        $crate::__field_steps!($path.__index($index), $($rest)*)
+        $crate::__field_steps!($path.index($index), $($rest)*)
     };
 }
 
-/// Where a `V` lies within a `T`. [`field!`] makes one.
-///
-/// `Form` stands for the field's `#[uniform(…)]` attribute. Leave it to inference.
-pub struct FieldPath<T, V, Form = AsItself> {
+/// Where a `V` lies within a `T`, and how it is packed there. [`field!`] makes one.
+#[must_use]
+pub struct FieldPath<T, V> {
     offset: usize,
-    /// The first index that was past the end of its array, and that array's length.
-    overrun: Option<(usize, usize)>,
-    about: About<(T, V, Form)>,
+    size: usize,
+    /// As the field's `#[uniform(…)]` attribute says. It is a constant wherever `field!` is inlined.
+    pub(crate) pack: fn(&V, &mut [u8]),
+    overrun: Overrun,
+    about: About<T>,
 }
 
-impl<T, V: PackAs<Form>, Form> FieldPath<T, V, Form> {
+/// The first index that was past the end of its array, and that array's length.
+type Overrun = Option<(usize, usize)>;
+
+impl<T, V> FieldPath<T, V> {
     /// The bytes that it covers in a packed `T`.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::OutOfRange`] if an index is past the end of its array.
     #[inline]
-    pub fn bytes(self) -> Result<Range<usize>> {
+    pub(crate) fn bytes(self) -> Result<Range<usize>> {
         if let Some((index, len)) = self.overrun {
             Error::check_range("array index", index, 0..len, "stay within the array")?;
         }
-        Ok(self.offset..self.offset + V::EXTENT.size as usize)
+        Ok(self.offset..self.offset + self.size)
     }
 }
 
-#[doc(hidden)]
-impl<T> FieldPath<T, T> {
-    pub const __ROOT: Self = Self { offset: 0, overrun: None, about: PhantomData };
+impl<T, V> Clone for FieldPath<T, V> {
+    fn clone(&self) -> Self {
+        *self
+    }
 }
 
+impl<T, V> Copy for FieldPath<T, V> {}
+
+impl<T, V> fmt::Debug for FieldPath<T, V> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} at offset {} of {}", type_name::<V>(), self.offset, type_name::<T>())
+    }
+}
+
+/// A path that [`field!`] has followed as far as a `V`, which is packed as `Form`.
 #[doc(hidden)]
-impl<T, V, Form> FieldPath<T, V, Form> {
+pub struct Steps<T, V, Form = AsItself> {
+    offset: usize,
+    overrun: Overrun,
+    about: About<(T, V, Form)>,
+}
+
+impl<T> Steps<T, T> {
+    pub const ROOT: Self = Self { offset: 0, overrun: None, about: PhantomData };
+}
+
+impl<T, V, Form> Steps<T, V, Form> {
     #[inline]
-    pub fn __member<Part, Place: Placed>(
+    pub fn member<Part, Place: Placed>(
         self,
         _: fn(&V) -> &Part,
         place: impl FnOnce(V::Members) -> Place,
-    ) -> FieldPath<T, Part, Place::Form>
+    ) -> Steps<T, Part, Place::Form>
     where
         V: Struct,
     {
@@ -110,16 +128,16 @@ impl<T, V, Form> FieldPath<T, V, Form> {
     }
 
     #[inline]
-    pub fn __literal_index<const INDEX: usize>(self) -> FieldPath<T, V::Item, V::ItemForm>
+    pub fn literal_index<const INDEX: usize>(self) -> Steps<T, V::Item, V::ItemForm>
     where
         V: Indexed<Form>,
     {
         const { assert!(INDEX < V::LEN, "an index in `field!` is past the end of its array") };
-        self.__index(INDEX)
+        self.index(INDEX)
     }
 
     #[inline]
-    pub fn __index(mut self, index: usize) -> FieldPath<T, V::Item, V::ItemForm>
+    pub fn index(mut self, index: usize) -> Steps<T, V::Item, V::ItemForm>
     where
         V: Indexed<Form>,
     {
@@ -131,21 +149,17 @@ impl<T, V, Form> FieldPath<T, V, Form> {
     }
 
     #[inline]
-    fn advance<Part, PartForm>(self, bytes: usize) -> FieldPath<T, Part, PartForm> {
-        FieldPath { offset: self.offset + bytes, overrun: self.overrun, about: PhantomData }
+    pub fn finish(self) -> FieldPath<T, V>
+    where
+        V: PackAs<Form>,
+    {
+        let Self { offset, overrun, .. } = self;
+        let size = V::EXTENT.size as usize;
+        FieldPath { offset, size, pack: V::pack, overrun, about: PhantomData }
     }
-}
 
-impl<T, V, Form> Clone for FieldPath<T, V, Form> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<T, V, Form> Copy for FieldPath<T, V, Form> {}
-
-impl<T, V, Form> fmt::Debug for FieldPath<T, V, Form> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} at offset {} of {}", type_name::<V>(), self.offset, type_name::<T>())
+    #[inline]
+    fn advance<Part, PartForm>(self, bytes: usize) -> Steps<T, Part, PartForm> {
+        Steps { offset: self.offset + bytes, overrun: self.overrun, about: PhantomData }
     }
 }

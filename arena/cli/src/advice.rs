@@ -4,9 +4,8 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, VecDeque};
 
 use uniform_arena_layout::map::ROW_BYTES;
+use uniform_arena_layout::restate::{Identity, identity};
 use uniform_arena_layout::{Extent, Field, Kind, Layout, Rules};
-
-use crate::restate::{Identity, identity};
 
 /// Past this many partial orders the greedy order stands. That one is already the best for any
 /// number of std140's 32-bit members; the search is for `f16`, doubles, `@size` and `@align`.

@@ -5,9 +5,9 @@ use std::fmt;
 
 use clap::ValueEnum;
 use uniform_arena_layout::map::ROW_BYTES;
+use uniform_arena_layout::restate::{Restater, identity};
 use uniform_arena_layout::{Kind, Layout, Member, Rules};
 
-use crate::restate::{Restater, identity};
 use crate::shader::{Block, Diagnostic, Packing, Shader};
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]

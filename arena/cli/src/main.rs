@@ -9,7 +9,6 @@ mod expression;
 mod glsl;
 mod preprocess;
 mod report;
-mod restate;
 mod rust;
 mod shader;
 mod token;

@@ -14,7 +14,7 @@ pub struct Layout {
 }
 
 /// What a [`Layout`] describes.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Kind {
     /// One number.
@@ -72,11 +72,12 @@ pub struct Member {
     /// Its type.
     pub layout: Layout,
     /// The room it takes: that of its type, unless `@size` or `@align` says otherwise.
+    #[doc(hidden)]
     pub extent: Extent,
 }
 
 /// A struct member that is yet to be placed: the input of [`Layout::structure`].
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Field {
     /// The name it was declared with.
@@ -84,8 +85,10 @@ pub struct Field {
     /// Its type.
     pub layout: Layout,
     /// The room it takes: that of its type, unless `@size` or `@align` says otherwise.
+    #[doc(hidden)]
     pub extent: Extent,
     /// The earliest offset it may have: zero, unless `layout(offset = …)` says otherwise.
+    #[doc(hidden)]
     pub min_offset: u64,
 }
 

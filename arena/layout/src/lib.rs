@@ -9,7 +9,10 @@
 mod layout;
 #[doc(hidden)]
 pub mod limits;
+#[doc(hidden)]
 pub mod map;
+#[doc(hidden)]
+pub mod restate;
 mod rules;
 mod walk;
 #[cfg(feature = "wgsl")]
@@ -17,6 +20,9 @@ mod walk;
 pub mod wgsl;
 
 pub use layout::{Field, Kind, Layout, Member};
+#[doc(inline)]
 pub use map::MemoryMap;
-pub use rules::{Extent, Rules, Scalar, StructCursor};
+#[doc(hidden)]
+pub use rules::StructCursor;
+pub use rules::{Extent, Rules, Scalar};
 pub use walk::Leaf;

@@ -91,6 +91,7 @@ impl Rules {
     }
 
     /// Starts a struct with no members.
+    #[doc(hidden)]
     pub const fn begin_struct(self) -> StructCursor {
         StructCursor { end: 0, align: self.aggregate_align(1) }
     }
@@ -105,6 +106,7 @@ impl Rules {
 
 /// Places the members of a struct, one after another.
 #[derive(Clone, Copy, Debug)]
+#[doc(hidden)]
 pub struct StructCursor {
     end: u64,
     align: u64,

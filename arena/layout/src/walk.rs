@@ -72,6 +72,7 @@ impl Layout {
     }
 
     /// The distinct structs in it, itself included, each after those that it holds.
+    #[doc(hidden)]
     pub fn structs(&self) -> Vec<&Self> {
         let mut found = Vec::new();
         self.collect_structs(&mut HashSet::new(), &mut found);
@@ -95,6 +96,7 @@ impl Layout {
     }
 
     /// The type that is left when every array dimension is taken off.
+    #[doc(hidden)]
     pub fn innermost(&self) -> &Self {
         match self.kind() {
             Kind::Array { element, .. } => element.innermost(),
@@ -103,6 +105,7 @@ impl Layout {
     }
 
     /// Whether it is an array or a struct.
+    #[doc(hidden)]
     pub fn is_aggregate(&self) -> bool {
         matches!(self.kind(), Kind::Array { .. } | Kind::Struct { .. })
     }

@@ -42,6 +42,11 @@ impl Arena {
 
     /// Adds an empty batch with room for `capacity` elements, which lives until it is
     /// [removed](Self::remove).
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Full`] at the ceiling, [`Error::Device`] if the device refuses a larger buffer, and
+    /// [`Error::BadOption`] or [`Error::TooLarge`] for a layout that suits only another device.
     pub fn insert_batch<T>(
         &mut self,
         layout: &BatchLayout<T>,
@@ -51,6 +56,10 @@ impl Arena {
     }
 
     /// Like [`insert_batch`](Self::insert_batch), for one frame.
+    ///
+    /// # Errors
+    ///
+    /// Those of `insert_batch`.
     pub fn push_batch<T>(&mut self, layout: &BatchLayout<T>, capacity: usize) -> Result<Batch<T>> {
         self.add_batch(layout, capacity, Lifetime::Frame)
     }
@@ -123,6 +132,10 @@ impl Arena {
     }
 
     /// How many elements a batch has.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`offset`](Self::offset).
     #[inline]
     pub fn batch_len<T>(&self, batch: Batch<T>) -> Result<usize> {
         self.check(batch.key)?;

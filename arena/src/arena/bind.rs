@@ -6,8 +6,6 @@ use super::Arena;
 use crate::binding::View;
 use crate::{Bindable, Error, Group, Pass, Result, Shape, Uniform};
 
-const USE_WINDOWS: &str = "draw the batch with `Access::Uniform`";
-
 impl Arena {
     /// The layout, for your pipeline, of the group that [`bind`](Self::bind) sets for a `T`:
     /// one uniform at binding 0.
@@ -30,6 +28,21 @@ impl Arena {
     }
 
     /// Sets bind group `index` of a render pass, compute pass or bundle to show `value`.
+    ///
+    /// ```
+    /// # use {glam::Mat4, uniform_arena::{Arena, Handle}};
+    /// fn draw(arena: &Arena, pass: &mut wgpu::RenderPass, models: &[Handle<Mat4>]) -> uniform_arena::Result<()> {
+    ///     for &model in models {
+    ///         arena.bind(pass, 1, model)?;
+    ///         pass.draw(0..36, 0..1);
+    ///     }
+    ///     Ok(())
+    /// }
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Stale`], [`Error::Expired`] or [`Error::Foreign`] for a handle that is not live.
     #[inline]
     pub fn bind(&self, pass: &mut impl Pass, index: u32, value: impl Bindable) -> Result<()> {
         let view = value.view();
@@ -45,6 +58,10 @@ impl Arena {
 
     /// Sets bind group `index` to a [`Group`], whose values are checked as [`bind`](Self::bind)
     /// checks its one.
+    ///
+    /// # Errors
+    ///
+    /// Those of `bind`.
     ///
     /// # Panics
     ///
@@ -91,6 +108,9 @@ impl Arena {
     ///
     /// Prefer a [`Group`]. The arena does not see this one being set, so it cannot report that
     /// the value was removed, or flushed too late.
+    /// # Errors
+    ///
+    /// Those of [`bind`](Self::bind).
     pub fn fixed_binding(&self, value: impl Bindable) -> Result<BindingResource<'_>> {
         let view = value.view();
         self.check_view(&view)?;
@@ -128,6 +148,10 @@ impl Arena {
     /// arena.set_bind_group(&mut pass, 0, &group, [(0, &camera), (1, &tint)])?;
     /// # Ok::<(), uniform_arena::Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// Those of [`bind`](Self::bind).
     #[inline]
     pub fn set_bind_group<const N: usize>(
         &self,
@@ -144,35 +168,6 @@ impl Arena {
         Ok(())
     }
 
-    pub(super) fn check_fits_binding(&self, what: &'static str, shape: Shape) -> Result<()> {
-        let limits = &self.uploader.gpu.limits;
-        let limit = match shape.storage_element {
-            None => limits.max_uniform_buffer_binding_size,
-            Some(_) => self.check_storage().map(|()| limits.max_storage_buffer_binding_size)?,
-        };
-        if shape.size > limit {
-            return Err(Error::TooLarge { what, size: shape.size, limit });
-        }
-        Ok(())
-    }
-
-    pub(super) fn check_storage_at(
-        &self,
-        what: &'static str,
-        shape: Shape,
-        offset: u32,
-    ) -> Result<()> {
-        self.check_fits_binding(what, shape)?;
-        // Only a batch that `rebuild` brought over from another device can be misaligned.
-        let available = u64::from(self.uploader.gpu.limits.min_storage_buffer_offset_alignment);
-        let needed = 1 << offset.trailing_zeros();
-        if available > needed {
-            let limit = "min_storage_buffer_offset_alignment";
-            return Err(Error::DeviceLimit { limit, available, needed, cure: USE_WINDOWS });
-        }
-        Ok(())
-    }
-
     /// `rebuild` vouches for uniform bindings, but a storage window may date from an abler device.
     #[inline]
     fn check_view(&self, view: &View) -> Result<()> {
@@ -181,18 +176,6 @@ impl Arena {
             None => Ok(()),
             Some(_) => self.check_storage_at("this storage window", view.shape, view.offset),
         }
-    }
-
-    fn check_storage(&self) -> Result<()> {
-        let gpu = &self.uploader.gpu;
-        let limit = if !gpu.has_storage() {
-            "max_storage_buffers_per_shader_stage"
-        } else if gpu.limits.max_dynamic_storage_buffers_per_pipeline_layout == 0 {
-            "max_dynamic_storage_buffers_per_pipeline_layout"
-        } else {
-            return Ok(());
-        };
-        Err(Error::DeviceLimit { limit, available: 0, needed: 1, cure: USE_WINDOWS })
     }
 
     #[inline]

@@ -102,6 +102,8 @@ impl ArenaBuilder {
             order: Order::new(alignment, capacity),
             mailbox: Default::default(),
             scratch: Vec::new(),
+            #[cfg(feature = "reflect")]
+            unfit_for_gl: Vec::new(),
             initial_capacity: capacity,
             ceiling,
             epoch: 0,

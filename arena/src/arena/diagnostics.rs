@@ -22,6 +22,7 @@ pub enum SlotState {
     Free,
 }
 
+/// A look inside. These calls need the `diagnostics` feature.
 impl Arena {
     /// Makes every flush take `route`, or gives the choice back to the planner.
     ///

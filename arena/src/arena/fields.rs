@@ -1,7 +1,6 @@
 //! Changing a part of a value.
 
 use super::Arena;
-use crate::__derive::PackAs;
 use crate::{FieldPath, Handle, Result};
 
 impl Arena {
@@ -31,13 +30,13 @@ impl Arena {
     /// [`Error::OutOfRange`](crate::Error::OutOfRange) for an index past the end of its array, or
     /// past the elements that a [prefix](Self::insert_prefix) was given.
     #[inline]
-    pub fn set_field<T, V: PackAs<Form>, Form>(
+    pub fn set_field<T, V>(
         &mut self,
         handle: Handle<T>,
-        field: FieldPath<T, V, Form>,
+        field: FieldPath<T, V>,
         value: &V,
     ) -> Result<()> {
-        value.pack(self.write_part(handle.key, field.bytes()?)?);
+        (field.pack)(value, self.write_part(handle.key, field.bytes()?)?);
         Ok(())
     }
 }

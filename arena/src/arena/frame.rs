@@ -31,6 +31,20 @@ impl Arena {
     /// passes of one submit. Submit encoders in the order in which they were flushed. If one is
     /// dropped instead, the next flush sends everything again.
     ///
+    /// ```
+    /// # use uniform_arena::Arena;
+    /// # let (device, queue) = wgpu::Device::noop(&Default::default());
+    /// # let mut arena = Arena::new(&device, &queue);
+    /// arena.begin_frame();
+    /// let model = arena.push(&glam::Mat4::IDENTITY)?;
+    ///
+    /// let mut encoder = device.create_command_encoder(&Default::default());
+    /// arena.flush_into(&mut encoder)?;
+    /// arena.bind(&mut encoder.begin_compute_pass(&Default::default()), 0, model)?;
+    /// queue.submit([encoder.finish()]);
+    /// # Ok::<(), uniform_arena::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// [`Error::FlushIntoAfterBind`] if a value was bound while it had unflushed changes.

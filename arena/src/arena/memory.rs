@@ -1,4 +1,4 @@
-//! Finding room, growing, shrinking, and accounting for it.
+//! Finding room, growing and shrinking.
 
 use std::any::type_name;
 
@@ -11,29 +11,13 @@ use crate::{Error, Result, Shape, Uniform};
 /// Doubling keeps the bytes copied by all growth within the final size.
 const GROWTH_FACTOR: u64 = 2;
 
-/// Where an arena's memory goes. Live, padding, removed and free bytes add up to the capacity.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Stats {
-    /// The size of the GPU buffer.
-    pub capacity: u64,
-    /// Packed values, inserted or pushed.
-    pub live_bytes: u64,
-    /// The rest of their slots, and the unused capacity of batches.
-    pub padding_bytes: u64,
-    /// Slots removed this frame, which the next `begin_frame` frees.
-    pub removed_bytes: u64,
-    /// Room for more values.
-    pub free_bytes: u64,
-    /// The CPU copy of the values.
-    pub shadow_bytes: u64,
-    /// Upload memory, idle or in flight, and what is kept for [writers](Arena::writer).
-    pub staging_bytes: u64,
-}
-
 impl Arena {
     /// Grows the buffer now, if that is what it takes to insert `additional` more `T`s later
     /// without growing.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`insert`](Self::insert).
     pub fn reserve<T: Uniform>(&mut self, additional: usize) -> Result<()> {
         let shape = Shape::of::<T>();
         self.check_fits_binding(type_name::<T>(), shape)?;
@@ -64,6 +48,10 @@ impl Arena {
     /// Values never move, so the last one sets the size, and those removed or pushed count until
     /// the next [`begin_frame`](Self::begin_frame). The buffer keeps at least 64 KiB if it began
     /// with that much, and is left alone if it began at its ceiling.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Device`] if the device refuses the smaller buffer.
     pub fn shrink_to_fit(&mut self) -> Result<()> {
         self.apply_writers();
         self.recover_lost_uploads();
@@ -79,29 +67,6 @@ impl Arena {
             self.shadow.truncate(needed as u32);
         }
         Ok(())
-    }
-
-    /// Where the memory goes. It visits every value, so keep it out of your hot path.
-    pub fn stats(&self) -> Stats {
-        let mut stats = Stats {
-            capacity: self.slots.space.capacity().into(),
-            shadow_bytes: self.shadow.shadow_bytes() as u64,
-            staging_bytes: self.uploader.staging_bytes() + self.mailbox.bytes(),
-            ..Stats::default()
-        };
-        for tenant in self.slots.tenants(&self.shadow) {
-            let room = tenant.room.len() as u64;
-            let live = tenant.block.bytes(tenant.slots).len() as u64;
-            if tenant.lifetime.is_some() {
-                stats.live_bytes += live;
-                stats.padding_bytes += room - live;
-            } else {
-                stats.removed_bytes += room;
-            }
-        }
-        stats.free_bytes =
-            stats.capacity - stats.live_bytes - stats.padding_bytes - stats.removed_bytes;
-        stats
     }
 
     pub(super) fn aligned(&self, bytes: u64) -> u64 {

@@ -7,11 +7,13 @@ mod builder;
 pub mod diagnostics;
 mod fields;
 mod frame;
+mod limits;
 mod memory;
 mod prefix;
 mod rebuild;
 #[cfg(feature = "reflect")]
 mod records;
+mod stats;
 mod threads;
 mod values;
 
@@ -19,7 +21,7 @@ use std::fmt;
 use std::num::NonZeroU32;
 
 pub use builder::ArenaBuilder;
-pub use memory::Stats;
+pub use stats::Stats;
 pub use threads::{Chunk, Pushes, Writer};
 
 use crate::binding::{Groups, Order};
@@ -50,6 +52,9 @@ pub struct Arena {
     mailbox: threads::Mailbox,
     /// Where `set_if_changed` packs a value to compare it.
     scratch: Vec<u8>,
+    /// The records that GL would misread, some of which may have been removed since.
+    #[cfg(feature = "reflect")]
+    unfit_for_gl: Vec<crate::reflect::Record>,
     initial_capacity: u32,
     ceiling: u32,
     epoch: u64,

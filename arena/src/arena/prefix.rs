@@ -39,6 +39,13 @@ impl Arena {
     }
 
     /// Like [`insert_prefix`](Self::insert_prefix), for one frame.
+    ///
+    /// Unlike [`push`](Self::push), it allocates memory for each value. For many a frame, insert
+    /// them once and call [`set_prefix`](Self::set_prefix).
+    ///
+    /// # Errors
+    ///
+    /// Those of `insert_prefix`.
     pub fn push_prefix<T: Uniform, const N: usize>(
         &mut self,
         elements: &[T],

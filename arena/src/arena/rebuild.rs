@@ -4,8 +4,8 @@ use wgpu::{Device, Queue};
 
 use super::Arena;
 use super::builder::check_visibility;
+use crate::Result;
 use crate::upload::{Gpu, Uploader};
-use crate::{Error, Result};
 
 impl Arena {
     /// Moves the arena to a new device, as after the old one was lost.
@@ -13,15 +13,31 @@ impl Arena {
     /// Every handle and offset stays valid, and the values are restored from the CPU copy. The
     /// [`epoch`](Self::epoch) changes; pipelines need new layouts from this arena.
     ///
+    /// ```
+    /// # use {glam::Vec4, uniform_arena::Arena};
+    /// # let (device, queue) = wgpu::Device::noop(&Default::default());
+    /// # let (new_device, new_queue) = wgpu::Device::noop(&Default::default());
+    /// let mut arena = Arena::new(&device, &queue);
+    /// let tint = arena.insert(&Vec4::ONE)?;
+    ///
+    /// device.destroy();
+    /// arena.rebuild(&new_device, &new_queue)?;
+    /// assert!(arena.contains(tint));
+    /// # Ok::<(), uniform_arena::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
-    /// [`Error::DeviceLimit`] if the new device needs a coarser offset alignment, or cannot hold
-    /// the buffer or bind the largest value that the arena has held, and [`Error::BadOption`] if it
-    /// lacks a stage of the arena's visibility.
+    /// [`Error::DeviceLimit`](crate::Error::DeviceLimit) if the new device needs a coarser offset
+    /// alignment, or cannot hold the buffer or bind the largest value that the arena has held, and
+    /// [`Error::BadOption`](crate::Error::BadOption) if it lacks a stage of the arena's visibility.
+    /// On GL, also `Error::BadShader` until you remove each record that `insert_record` refuses there.
     pub fn rebuild(&mut self, device: &Device, queue: &Queue) -> Result<()> {
         let gpu = Gpu::new(device, queue, self.uploader.gpu.label.clone());
         self.check_limits(&gpu.limits)?;
         check_visibility(self.groups.visibility, device)?;
+        #[cfg(feature = "reflect")]
+        self.check_records_on(&gpu)?;
         let alignment = u64::from(self.slots.alignment());
         let largest = gpu.limits.max_buffer_size / alignment * alignment;
 
@@ -32,31 +48,6 @@ impl Arena {
         self.groups.rebuild(&self.uploader);
         self.order.begin_frame();
         self.epoch += 1;
-        Ok(())
-    }
-
-    fn check_limits(&self, limits: &wgpu::Limits) -> Result<()> {
-        let refuse = |limit, available, needed| {
-            let cure = "request that limit for the new device, or fill a new arena";
-            Err(Error::DeviceLimit { limit, available, needed, cure })
-        };
-        let (alignment, capacity) = (self.slots.alignment(), self.slots.space.capacity().into());
-        let new_alignment = limits.min_uniform_buffer_offset_alignment;
-        if new_alignment > alignment {
-            return refuse(
-                "min_uniform_buffer_offset_alignment",
-                new_alignment.into(),
-                alignment.into(),
-            );
-        }
-        if limits.max_buffer_size < capacity {
-            return refuse("max_buffer_size", limits.max_buffer_size, capacity);
-        }
-        let (binding, largest) =
-            (limits.max_uniform_buffer_binding_size, self.groups.largest_uniform());
-        if binding < largest {
-            return refuse("max_uniform_buffer_binding_size", binding, largest);
-        }
         Ok(())
     }
 }

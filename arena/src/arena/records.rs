@@ -4,7 +4,9 @@ use super::Arena;
 use crate::Result;
 use crate::reflect::{Locator, Record, Schema, Value};
 use crate::store::Lifetime;
+use crate::upload::Gpu;
 
+/// Values set by name. These calls need the `reflect` feature.
 impl Arena {
     /// Adds a value of a type read from a shader, all zeros, which lives until it is
     /// [removed](Self::remove).
@@ -32,16 +34,17 @@ impl Arena {
     /// for a layout that wgpu misreads there: one with a two-row matrix, or with a `@size` or
     /// `@align` that departs from std140.
     pub fn insert_record(&mut self, schema: &Schema) -> Result<Record> {
-        self.add_record(schema, Lifetime::UntilRemoved)
-    }
-
-    /// Like [`insert_record`](Self::insert_record), for one frame.
-    ///
-    /// # Errors
-    ///
-    /// Those of `insert_record`.
-    pub fn push_record(&mut self, schema: &Schema) -> Result<Record> {
-        self.add_record(schema, Lifetime::Frame)
+        let fits_gl = match schema.check_on_gl() {
+            Err(error) if self.uploader.gpu.is_gl() => return Err(error),
+            verdict => verdict.is_ok(),
+        };
+        let key = self.allocate("this schema", schema.shape(), Lifetime::UntilRemoved)?;
+        self.shadow.write(key.slot.block, key.slot.index).fill(0);
+        let record = Record { key, schema: schema.clone() };
+        if !fits_gl {
+            self.note_unfit_for_gl(record.clone());
+        }
+        Ok(record)
     }
 
     /// Replaces one member of a record, named by a string or a [`Path`](crate::reflect::Path).
@@ -78,12 +81,20 @@ impl Arena {
         Ok(V::read(&self.bytes(record)?[offset..]))
     }
 
-    fn add_record(&mut self, schema: &Schema, lifetime: Lifetime) -> Result<Record> {
-        if self.uploader.gpu.info.backend == wgpu::Backend::Gl {
-            schema.check_on_gl()?;
+    /// Refuses a move to GL while a record that it would misread is live.
+    pub(super) fn check_records_on(&self, gpu: &Gpu) -> Result<()> {
+        let live = self.unfit_for_gl.iter().find(|record| self.contains(*record));
+        live.filter(|_| gpu.is_gl()).map_or(Ok(()), |record| record.schema.check_on_gl())
+    }
+
+    fn note_unfit_for_gl(&mut self, record: Record) {
+        let mut records = std::mem::take(&mut self.unfit_for_gl);
+        if records.len() == records.capacity() {
+            // Keeps the list in proportion to the live records, at a constant cost for each.
+            records.retain(|record| self.contains(record));
+            records.reserve(records.len());
         }
-        let key = self.allocate("this schema", schema.shape(), lifetime)?;
-        self.shadow.write(key.slot.block, key.slot.index).fill(0);
-        Ok(Record { key, schema: schema.clone() })
+        records.push(record);
+        self.unfit_for_gl = records;
     }
 }

@@ -37,6 +37,11 @@ impl Arena {
     /// assert!(arena.set(tint, &Vec4::ONE).is_err());
     /// # Ok::<(), uniform_arena::Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::TooLarge`] if `T` does not fit a binding, [`Error::Full`] at the ceiling, and
+    /// [`Error::Device`] if the device refuses a larger buffer.
     #[inline]
     pub fn insert<T: Uniform>(&mut self, value: &T) -> Result<Handle<T>> {
         self.add(value, Lifetime::UntilRemoved)
@@ -54,12 +59,21 @@ impl Arena {
     /// assert!(!arena.contains(spark));
     /// # Ok::<(), uniform_arena::Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// Those of [`insert`](Self::insert).
     #[inline]
     pub fn push<T: Uniform>(&mut self, value: &T) -> Result<Handle<T>> {
         self.add(value, Lifetime::Frame)
     }
 
     /// Replaces a value. The next flush sends it.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Stale`], [`Error::Expired`] or [`Error::Foreign`] for a handle that is not live.
+    /// [`Error::OutOfRange`] for an array of which only a [prefix](Self::insert_prefix) is stored.
     #[inline]
     pub fn set<T: Uniform>(&mut self, handle: Handle<T>, value: &T) -> Result<()> {
         self.check_part(handle.key, slot_size::<T>())?;
@@ -69,6 +83,10 @@ impl Arena {
     }
 
     /// Replaces a value unless its packed bytes would stay the same, and says whether it did.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`set`](Self::set).
     pub fn set_if_changed<T: Uniform>(&mut self, handle: Handle<T>, value: &T) -> Result<bool> {
         self.check_part(handle.key, slot_size::<T>())?;
         self.apply_writers();
@@ -112,6 +130,10 @@ impl Arena {
     }
 
     /// Where a value starts in the [`buffer`](Self::buffer): its dynamic offset.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Stale`], [`Error::Expired`] or [`Error::Foreign`] for a handle that is not live.
     #[inline]
     pub fn offset(&self, entry: impl Entry) -> Result<u32> {
         let key = entry.key();
@@ -119,6 +141,10 @@ impl Arena {
     }
 
     /// A value as it is packed, in whole rows of 16 bytes. For a batch, its elements.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`offset`](Self::offset).
     pub fn bytes<E: Entry>(&self, entry: E) -> Result<&[u8]> {
         let key = entry.key();
         self.check(key)?;

@@ -1,14 +1,16 @@
 //! The layouts that wgpu's GL backend misreads.
 
+use uniform_arena_layout::restate::Restater;
+
 use super::Schema;
 use crate::declare::wgsl_type;
-use crate::layout::{Field, Kind, Layout, Rules};
+use crate::layout::Rules;
 use crate::{Error, Result};
 
 impl Schema {
     /// That backend hands GL the bare members, without `@size` or `@align`, in a std140 block.
-    pub(crate) fn check_on_gl(&self) -> Result<()> {
-        let on_gl = as_std140(self.layout());
+    pub(super) fn compare_with_gl(&self) -> Result<()> {
+        let on_gl = Restater::default().restate(self.layout(), Rules::Std140, false);
         let mut pairs = self.layout().leaves().zip(on_gl.leaves());
         let moved = pairs.find(|(ours, theirs)| {
             (ours.offset, ours.layout.size()) != (theirs.offset, theirs.layout.size())
@@ -25,21 +27,5 @@ impl Schema {
             theirs.offset,
         );
         Err(Error::BadShader { line: self.line(), problem: problem.into() })
-    }
-}
-
-fn as_std140(layout: &Layout) -> Layout {
-    match *layout.kind() {
-        Kind::Matrix { scalar, columns, rows, row_major, .. } => {
-            Layout::matrix(Rules::Std140, scalar, columns, rows, row_major)
-        }
-        Kind::Array { ref element, len, .. } => {
-            Layout::array(Rules::Std140, as_std140(element), len)
-        }
-        Kind::Struct { ref name, ref members, .. } => {
-            let fields = members.iter().map(|it| Field::new(&it.name, as_std140(&it.layout)));
-            Layout::structure(Rules::Std140, name, fields)
-        }
-        _ => layout.clone(),
     }
 }

@@ -31,11 +31,6 @@ impl<V: Value> Path<V> {
         let offset = sealed::Locator::<V>::offset_in(text, schema)?;
         Ok(Self { schema: schema.clone(), text: text.into(), offset, about: PhantomData })
     }
-
-    /// Bytes from the start of the value.
-    pub fn offset(&self) -> usize {
-        self.offset
-    }
 }
 
 impl<V> Clone for Path<V> {

@@ -1,7 +1,7 @@
 //! The layout of one uniform, read from a shader.
 
 use std::any::type_name;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use uniform_arena_layout::wgsl::{self, Declaration, Diagnostic, Shader};
 
@@ -15,7 +15,14 @@ use crate::{Error, Result, Shape, Uniform};
 ///
 /// [`Arena::insert_record`](crate::Arena::insert_record) makes a value of it.
 #[derive(Clone, Debug)]
-pub struct Schema(Arc<Declaration>);
+pub struct Schema(Arc<Shared>);
+
+#[derive(Debug)]
+struct Shared {
+    declaration: Declaration,
+    /// Asked for with every record, and it takes a walk over every member.
+    on_gl: OnceLock<Result<()>>,
+}
 
 impl Schema {
     /// Reads the uniform variable called `name`, or else the struct.
@@ -50,29 +57,29 @@ impl Schema {
 
     /// The name of the variable or struct.
     pub fn name(&self) -> &str {
-        &self.0.name
+        &self.0.declaration.name
     }
 
     /// The variable's `@group`. A struct has none.
     pub fn group(&self) -> Option<u32> {
-        self.0.group
+        self.0.declaration.group
     }
 
     /// The variable's `@binding`. A struct has none.
     pub fn binding(&self) -> Option<u32> {
-        self.0.binding
+        self.0.declaration.binding
     }
 
     /// Where each member lies. Its [`leaves`](Layout::leaves) are what an editor would list.
     pub fn layout(&self) -> &Layout {
-        &self.0.layout
+        &self.0.declaration.layout
     }
 
     /// The shape of its binding, for [`Arena::bind_group_layout_for`](crate::Arena::bind_group_layout_for)
     /// or a layout of your own.
     #[inline]
     pub fn shape(&self) -> Shape {
-        Shape::uniform(self.0.layout.size())
+        Shape::uniform(self.0.declaration.layout.size())
     }
 
     /// Looks up a member, such as `lamps[2].color`, once for any number of writes and reads.
@@ -108,6 +115,11 @@ impl Schema {
         Err(Error::Mismatch { rust: type_name::<T>(), shader: self.name().into(), differences })
     }
 
+    /// Refuses a layout that wgpu's GL backend misreads.
+    pub(crate) fn check_on_gl(&self) -> Result<()> {
+        self.0.on_gl.get_or_init(|| self.compare_with_gl()).clone()
+    }
+
     /// Whether the two are clones of one schema.
     #[inline]
     pub(super) fn is(&self, other: &Self) -> bool {
@@ -120,12 +132,15 @@ impl Schema {
             shader.naga_difference(declaration).filter(|_| !shader.naga_misaligns(declaration));
         match refusal.or_else(|| misread.cloned()) {
             Some(fault) => Err(bad_shader(fault)),
-            None => Ok(Self(Arc::new(declaration.clone()))),
+            None => Ok(Self(Arc::new(Shared {
+                declaration: declaration.clone(),
+                on_gl: OnceLock::new(),
+            }))),
         }
     }
 
     pub(super) fn line(&self) -> u32 {
-        self.0.line
+        self.0.declaration.line
     }
 }
 

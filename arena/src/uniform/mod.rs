@@ -86,11 +86,12 @@ pub trait Uniform {
     fn layout() -> Layout;
 }
 
-/// What the derive's output calls. None of it is public API.
+/// What the output of the derive and of `field!` calls. None of it is public API.
 #[doc(hidden)]
 pub mod __derive {
     pub use super::form::*;
     pub use super::scalar::Component;
     pub use super::structure::*;
+    pub use crate::field::Steps;
     pub use crate::layout::{Extent, Layout, Scalar};
 }

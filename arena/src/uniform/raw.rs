@@ -1,6 +1,6 @@
 //! Hand-padded structs, stored as they are.
 
-use bytemuck::{Pod, TransparentWrapper};
+use bytemuck::Pod;
 
 use super::array::array_extent;
 use super::{Element, Uniform};
@@ -26,18 +26,12 @@ const ROW: Extent = Extent::vector(Scalar::U32, 4);
 /// Raw(light).pack(&mut bytes);
 /// assert_eq!(bytes.split_at(28), (bytemuck::bytes_of(&light), &[0; 4][..]));
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, TransparentWrapper)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[repr(transparent)]
 pub struct Raw<T>(pub T);
 
 impl<T: Pod> Raw<T> {
     const ROWS: usize = size_of::<T>().div_ceil(ROW.size as usize);
-
-    /// Wraps a value without copying it.
-    #[inline]
-    pub fn from_ref(value: &T) -> &Self {
-        Self::wrap_ref(value)
-    }
 }
 
 #[diagnostic::do_not_recommend]

@@ -27,6 +27,10 @@ impl Gpu {
         self.info.backend == Backend::BrowserWebGpu
     }
 
+    pub fn is_gl(&self) -> bool {
+        self.info.backend == Backend::Gl
+    }
+
     pub fn has_storage(&self) -> bool {
         self.limits.max_storage_buffers_per_shader_stage > 0
     }

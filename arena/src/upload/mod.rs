@@ -22,7 +22,7 @@ use crate::plan::{Changes, Costs, Plan, Route, total_len};
 use crate::store::{Shadow, Span};
 
 /// What a flush did.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct FlushReport {
     /// The route that the planner chose.
@@ -82,9 +82,9 @@ impl Uploader {
 
     pub fn costs(&self) -> Costs {
         let software = self.gpu.info.device_type == wgpu::DeviceType::Cpu;
-        match (software, self.gpu.info.backend) {
-            (false, wgpu::Backend::Gl) => Costs::HARDWARE_GL,
-            (false, _) => Costs::HARDWARE,
+        match (software, self.gpu.is_gl()) {
+            (false, true) => Costs::HARDWARE_GL,
+            (false, false) => Costs::HARDWARE,
             (true, _) => Costs::SOFTWARE,
         }
     }

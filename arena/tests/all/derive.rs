@@ -1,7 +1,7 @@
 //! The derive's offsets and bytes, against figures from WebGL2 and the std140 rules.
 
 use glam::{Affine2, Affine3, Affine3A, BVec2, Mat2, Mat3, Mat3A, Mat4, Vec2, Vec3, Vec3A};
-use uniform_arena::Uniform;
+use uniform_arena::{FieldPath, Uniform, field};
 
 fn offsets<T: Uniform>() -> Vec<u64> {
     T::layout().leaves().map(|leaf| leaf.offset).collect()
@@ -117,7 +117,14 @@ fn into_converts_a_field_or_each_of_its_elements() {
         rows(&Converted(Foreign(1.), 2, [Foreign(3.), Foreign(4.)], Foreign(5.))),
         [[1, 1, 1, 2], [3, 3, 3, 0], [4, 4, 4, 0], [5, 0, 0, 0], [0, 5, 0, 0]]
     );
-    assert_eq!(uniform_arena::field!(Converted, 2[1]).bytes(), Ok(32..44));
+
+    let mut arena = crate::support::Gpu::noop().arena();
+    let zeros = Converted(Foreign(0.), 0, [Foreign(0.), Foreign(0.)], Foreign(0.));
+    let handle = arena.insert(&zeros).unwrap();
+    let path: FieldPath<Converted, Foreign> = field!(Converted, 2[1]);
+    arena.set_field(handle, path, &Foreign(7.)).unwrap();
+    let expected = [&[0; 32][..], bytemuck::bytes_of(&[7f32; 3]), &[0; 36]].concat();
+    assert_eq!(arena.bytes(handle).unwrap(), expected);
 }
 
 #[test]

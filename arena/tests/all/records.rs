@@ -172,17 +172,17 @@ fn records_bind_and_end_like_handles() {
     let gpu = Gpu::noop();
     let mut arena = gpu.arena();
     let lamp = schema("Lamp");
-    let (kept, pushed) = (arena.insert_record(&lamp).unwrap(), arena.push_record(&lamp).unwrap());
-    assert_eq!(HashSet::from([kept.clone(), pushed.clone(), kept.clone()]).len(), 2);
+    let [first, second] = [(); 2].map(|()| arena.insert_record(&lamp).unwrap());
+    assert_eq!(HashSet::from([first.clone(), second.clone(), first.clone()]).len(), 2);
     let mut encoder = gpu.encoder();
     arena.flush_into(&mut encoder).unwrap();
-    arena.bind(&mut encoder.begin_compute_pass(&Default::default()), 0, &pushed).unwrap();
+    arena.bind(&mut encoder.begin_compute_pass(&Default::default()), 0, &second).unwrap();
     gpu.submit(encoder);
 
-    arena.remove(&kept).unwrap();
-    arena.begin_frame();
-    assert!(matches!(arena.set_named(&kept, "range", &1.), Err(Error::Stale { .. })));
-    assert!(matches!(arena.get_named::<f32>(&pushed, "range"), Err(Error::Expired { .. })));
+    arena.remove(&first).unwrap();
+    assert!(matches!(arena.set_named(&first, "range", &1.), Err(Error::Stale { .. })));
+    assert!(matches!(arena.get_named::<f32>(&first, "range"), Err(Error::Stale { .. })));
+    assert_eq!(arena.get_named(&second, "range"), Ok(0f32));
 }
 
 #[test]
@@ -201,4 +201,23 @@ fn gl_refuses_layouts_that_it_would_misread() {
     );
     assert!(insert("@size(16) a: f32, b: f32").unwrap_err().contains("`b`"));
     assert_eq!(insert("a: f32, @align(16) s: S, @align(16) b: f32"), Ok(()));
+}
+
+#[test]
+#[ignore = "needs a GL driver"]
+fn an_arena_moves_to_gl_only_without_records_that_it_would_misread() {
+    let (mut arena, gl) = (Gpu::noop().arena(), Driver::Gl.open());
+    let skewed = Schema::from_wgsl("struct U { skew: mat2x2f }", "U").unwrap();
+    arena.insert_record(&schema("Lamp")).unwrap();
+    let kept = arena.insert_record(&skewed).unwrap();
+    for _ in 0..20 {
+        let brief = arena.insert_record(&skewed).unwrap();
+        arena.remove(&brief).unwrap();
+    }
+
+    let error = arena.rebuild(&gl.device, &gl.queue).unwrap_err();
+    assert!(error.to_string().contains("`skew` (mat2x2f) 16 bytes"), "{error}");
+    assert_eq!(arena.epoch(), 0);
+    arena.remove(&kept).unwrap();
+    assert_eq!(arena.rebuild(&gl.device, &gl.queue), Ok(()));
 }

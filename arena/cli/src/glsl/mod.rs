@@ -10,12 +10,12 @@ mod types;
 use std::collections::HashMap;
 
 use bumpalo::Bump;
+use uniform_arena_layout::restate::Restater;
 use uniform_arena_layout::{Layout, Rules};
 
 use crate::advice::{self, Depth};
 use crate::expression::Value;
 use crate::preprocess::{self, Define};
-use crate::restate::Restater;
 use crate::shader::{Block, Diagnostic, Expansion, Language, Packing, Shader};
 use crate::token::{self, Cursor, Token};
 use qualifiers::Qualifiers;

@@ -8,10 +8,10 @@ use std::fmt::Write;
 
 use heck::{ToSnakeCase, ToUpperCamelCase};
 use uniform_arena_layout::map::ROW_BYTES;
+use uniform_arena_layout::restate::{Identity, identity};
 use uniform_arena_layout::{Layout, Member, Rules, Scalar, StructCursor};
 
 use crate::report::{is_row_major, written};
-use crate::restate::{Identity, identity};
 use crate::shader::{Diagnostic, Shader, of_file};
 use names::Names;
 use types::Type;

@@ -1,10 +1,10 @@
 //! The Rust type and `#[uniform(…)]` attribute for each shader type.
 
 use uniform_arena_layout::map::ROW_BYTES;
+use uniform_arena_layout::restate::identity;
 use uniform_arena_layout::{Extent, Kind, Layout, Member, Rules, Scalar};
 
 use super::Module;
-use crate::restate::identity;
 
 #[derive(Clone)]
 pub struct Type {

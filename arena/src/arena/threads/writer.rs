@@ -142,6 +142,7 @@ impl Arena {
 ///
 /// Dropping it hands them to the arena, which applies them at the next flush, or earlier if it is
 /// written to directly. Of two writers that set one value, the one dropped last wins.
+#[must_use]
 pub struct Writer<'a> {
     arena: &'a Arena,
     log: Log,
@@ -149,6 +150,10 @@ pub struct Writer<'a> {
 
 impl Writer<'_> {
     /// Like [`Arena::set`]. The handle is checked now.
+    ///
+    /// # Errors
+    ///
+    /// Those of `Arena::set`.
     #[inline]
     pub fn set<T: Uniform>(&mut self, handle: Handle<T>, value: &T) -> Result<()> {
         self.arena.check_part(handle.key, slot_size::<T>())?;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ptr;
 
-use uniform_arena_layout::{Field, Kind, Layout, Rules};
+use crate::{Field, Kind, Layout, Rules};
 
 /// Tells structs apart in constant time. Valid while the layout lives.
 pub type Identity = *const Kind;
@@ -13,7 +13,7 @@ pub fn identity(layout: &Layout) -> Identity {
 }
 
 /// Remembers each struct, so that what was shared stays shared.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Restater {
     /// The original is kept so that its identity is not reused.
     done: HashMap<(Identity, Rules, bool), [Layout; 2]>,
@@ -29,7 +29,7 @@ impl Restater {
             Kind::Array { element, len, .. } => {
                 Layout::array(rules, self.restate(element, rules, row_major), *len)
             }
-            Kind::Struct { name, members, .. } => {
+            Kind::Struct { name, members } => {
                 let key = (identity(layout), rules, row_major);
                 if let Some([_, restated]) = self.done.get(&key) {
                     return restated.clone();
