@@ -25,7 +25,7 @@ PEERS = {
     "buffer-per-object": "A buffer per object",
 }
 OURS = {"arena": "Arena, `set`", "arena-batch": "Arena, batch", "arena-push": "Arena, `push`"}
-NAMES = OURS | PEERS | {"dense-rewrite": "Dense `Pod` rewrite"}
+NAMES = OURS | PEERS | {"dense-rewrite": "Dense `Pod` rewrite", "two-passes": "Belt rewrite through a CPU copy"}
 
 
 class Time(NamedTuple):

@@ -141,7 +141,8 @@ fn a_steady_frame_creates_nothing_on(gpu: &Gpu, route: Route) {
         let calls = logged(|| {
             arena.begin_frame();
             let heir = arena.insert(&value(n)).unwrap();
-            arena.remove(std::mem::replace(&mut handles[n as usize], heir)).unwrap();
+            // Far from the pushes, so that every frame merges the same copies and sends as much.
+            arena.remove(std::mem::replace(&mut handles[n as usize % 8], heir)).unwrap();
             let pushed = arena.push(&Mat4::IDENTITY).unwrap();
             let batch = arena.push_batch(&layout, 100).unwrap();
             arena.resize_batch(batch, 100).unwrap();

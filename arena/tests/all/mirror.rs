@@ -228,3 +228,19 @@ fn a_device_may_be_lost_after_any_flush() {
         scene.arena.flush().unwrap();
     });
 }
+
+#[test]
+fn steady_rewrites_hold_steady_memory_which_goes_when_they_stop() {
+    let gpu = Gpu::noop();
+    let mut scene = Scene::rewritten_thrice(&gpu);
+    let staging = scene.arena.stats().staging_bytes;
+    for _ in 0..5 {
+        scene.arena.begin_frame();
+        scene.rewrite(|_| true);
+        scene.arena.flush().unwrap();
+        gpu.wait();
+        assert_eq!(scene.arena.stats().staging_bytes, staging);
+    }
+    (0..100).for_each(|_| scene.arena.begin_frame());
+    assert_eq!(scene.arena.stats().staging_bytes, 0);
+}
