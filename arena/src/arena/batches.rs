@@ -79,9 +79,8 @@ impl Arena {
         let (block, stride) = (batch.key.slot.block, batch.layout.stride as usize);
         let span = self.shadow.block(block).geometry.strides(0..len);
         self.order.note_write(|| span.clone());
-        if let Some(mut mirror) = self.uploader.mirror(span).filter(|_| stride == slot_size::<T>())
-        {
-            let mut values = values;
+        if let Some(mut view) = self.uploader.mirror(span).filter(|_| stride == slot_size::<T>()) {
+            let (mut values, mut mirror) = (values, view.slice(..));
             self.shadow.write_all_mirrored(block, 0..len, move |slots| {
                 for slot in slots.chunks_exact_mut(slot_size::<T>()) {
                     if let Some(value) = values.next() {

@@ -108,7 +108,6 @@ impl Arena {
         let changes = Changes::of(&self.shadow);
         if changes.bytes == 0 {
             self.shadow.mark_clean(false);
-            self.uploader.close_mirror();
             return None;
         }
         Some(changes)
@@ -124,7 +123,6 @@ impl Arena {
         let rewritten = self.planner.rewritten(&self.shadow, changes, can_scatter);
         let mirrored = rewritten
             .and_then(|span| self.uploader.record_mirror(encoder, lent, &mut self.shadow, span));
-        self.uploader.close_mirror();
         if mirrored.is_some() {
             changes = Changes::of(&self.shadow);
         }

@@ -169,17 +169,16 @@ impl Arena {
         Ok(Handle::new(key))
     }
 
-    /// Packs `value` into a slot of its size, and into the mirror if that covers the slot.
+    /// Packs `value` into a slot of its size. Values are mostly written in order, so the first write
+    /// to a block's last slot is the time to mirror the block.
     #[inline(always)]
     fn store<T: Uniform>(&mut self, slot: Slot, value: &T) {
-        let Slot { block, index, offset, .. } = slot;
-        match self.uploader.mirror(offset..offset + slot_size::<T>() as u32) {
-            None => pack(value, self.shadow.write(block, index)),
-            Some(mut mirror) => {
-                let packed = self.shadow.write_mirrored(block, index);
-                pack(value, packed);
-                mirror.slice(..slot_size::<T>()).copy_from_slice(&packed[..slot_size::<T>()]);
-            }
+        let block = self.shadow.block(slot.block);
+        let ends_block =
+            slot.index + 1 == block.geometry.slots && !block.dirty.contains(slot.index);
+        pack(value, self.shadow.write(slot.block, slot.index));
+        if ends_block {
+            self.uploader.mirror_block(&mut self.shadow, slot.block);
         }
     }
 

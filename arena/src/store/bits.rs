@@ -18,6 +18,11 @@ impl Bits {
         self.0[slot as usize / 64] |= 1 << (slot % 64);
     }
 
+    #[inline]
+    pub fn contains(&self, slot: u32) -> bool {
+        self.0[slot as usize / 64] >> (slot % 64) & 1 == 1
+    }
+
     pub fn insert_all(&mut self, slots: Range<u32>) {
         masks(slots).for_each(|(word, mask)| self.0[word] |= mask);
     }

@@ -60,7 +60,7 @@ pub(super) enum State {
     #[default]
     Clean,
     Changed,
-    /// Every change also went into this frame's mirror in staging memory.
+    /// Every dirty slot also went into this frame's mirror in staging memory.
     Mirrored,
 }
 

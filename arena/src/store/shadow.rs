@@ -110,18 +110,17 @@ impl Shadow {
         &mut value[part.start as usize..part.end as usize]
     }
 
-    /// Like [`write`](Self::write), for a caller who will put the same bytes in the mirror.
-    #[inline(always)]
-    pub fn write_mirrored(&mut self, id: u32, slot: u32) -> &mut [u8] {
-        self.change_mirrored(id).write(slot)
-    }
-
     /// Has `fill` write `slots` and their mirror. If it panics, the flush does not trust the mirror.
     #[inline(always)]
     pub fn write_all_mirrored(&mut self, id: u32, slots: Range<u32>, fill: impl FnOnce(&mut [u8])) {
         let state = self.change_mirrored(id).state;
         fill(self.write_all(id, slots));
         self.blocks[id as usize].state = state;
+    }
+
+    /// Notes that every dirty slot of a changed block has been copied into the mirror.
+    pub fn mark_mirrored(&mut self, id: u32) {
+        self.change(id).state = State::Mirrored;
     }
 
     /// Notes that the mirror is gone, with whatever was written to it and not flushed.

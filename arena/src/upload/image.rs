@@ -5,7 +5,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 use wgpu::WriteOnly;
 
-use crate::store::{Shadow, Span};
+use crate::store::{Block, Shadow, Span};
 
 /// Where some staging memory is known to hold zeros. Padding is often half of an upload, and one
 /// frame's lies where the last one's did.
@@ -66,6 +66,26 @@ pub(super) fn complete(
     write_missing::<true>(shadow, std::slice::from_ref(span), mirror, known)
 }
 
+/// Writes the dirty values of `block` into `out`, which starts where the block does.
+pub(super) fn write_changed(block: &Block, mut out: WriteOnly<'_, [u8]>) {
+    let (size, stride) = (block.geometry.size as usize, block.geometry.stride as usize);
+    block.dirty.for_each_run(|slots| {
+        let out = out.slice(slots.start as usize * stride..);
+        spread(block.bytes(slots), size, stride, out);
+    });
+}
+
+/// Copies `values` of `size` bytes each into `out`, `stride` apart.
+#[inline]
+fn spread(values: &[u8], size: usize, stride: usize, mut out: WriteOnly<'_, [u8]>) {
+    if stride == size {
+        return out.slice(..values.len()).copy_from_slice(values);
+    }
+    for (value, at) in values.chunks_exact(size).zip((0..).step_by(stride)) {
+        out.slice(at..at + size).copy_from_slice(value);
+    }
+}
+
 fn write_missing<const IS_MIRROR: bool>(
     shadow: &Shadow,
     spans: &[Span],
@@ -91,13 +111,7 @@ fn write_missing<const IS_MIRROR: bool>(
             }
             let mut copy = |values: Range<usize>| {
                 let bytes = &run.bytes[values.start * size..values.end * size];
-                let first = start + values.start * stride;
-                if stride == size {
-                    return out.slice(first..first + bytes.len()).copy_from_slice(bytes);
-                }
-                for (value, at) in bytes.chunks_exact(size).zip((first..).step_by(stride)) {
-                    out.slice(at..at + size).copy_from_slice(value);
-                }
+                spread(bytes, size, stride, out.slice(start + values.start * stride..));
             };
             match run.mirrored.filter(|_| IS_MIRROR) {
                 None => copy(0..count),

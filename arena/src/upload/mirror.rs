@@ -1,10 +1,12 @@
 //! Staging memory that is written along with the shadow.
 //!
 //! A stretch of the buffer that is rewritten frame after frame has left the cache by the time a
-//! flush reads it back. So while that goes on, writes to it also go straight into a chunk laid out
-//! like the stretch, and the flush only fills in what they left out.
+//! flush reads it back. So while that goes on, batches and slabs go into a chunk laid out like the
+//! stretch as soon as they are written, and the flush only fills in what they left out.
+//!
+//! No view of the chunk outlives a call, because wgpu cannot release a lost device under one.
 
-use wgpu::{BufferViewMut, WriteOnly};
+use wgpu::BufferViewMut;
 
 use super::Gpu;
 use super::image;
@@ -23,17 +25,19 @@ pub(super) struct Mirror {
 #[derive(Debug)]
 struct Open {
     span: Span,
-    view: BufferViewMut,
     chunk: Chunk,
 }
 
 impl Mirror {
     /// Where the bytes of `span` go, if they are mirrored.
-    #[inline(always)]
-    pub fn at(&mut self, span: Span) -> Option<WriteOnly<'_, [u8]>> {
-        let Open { span: whole, view, .. } = self.open.as_mut()?;
-        let (start, len) = (span.start.checked_sub(whole.start)? as usize, span.end - span.start);
-        (span.end <= whole.end).then(|| view.slice(start..start + len as usize))
+    pub fn at(&self, span: Span) -> Option<BufferViewMut> {
+        let Open { span: whole, chunk } = self.open.as_ref()?;
+        let start = u64::from(span.start.checked_sub(whole.start)?);
+        if span.is_empty() || span.end > whole.end {
+            return None;
+        }
+        // If the device is lost, the flush reports it.
+        chunk.buffer.get_mapped_range_mut(start..start + span.len() as u64).ok()
     }
 
     /// Notes the stretch that a flush found `rewritten`. If that is most of the mirror, completes
@@ -47,26 +51,22 @@ impl Mirror {
         if self.rewritten.as_ref().is_none_or(|earlier| earlier.len() < rewritten.len()) {
             self.rewritten = Some(rewritten);
         }
-        let Open { span, mut view, mut chunk } = open?;
+        let Open { span, mut chunk } = open?;
+        let mut view = chunk.buffer.get_mapped_range_mut(..span.len() as u64).ok()?;
         chunk.zeros = image::complete(shadow, &span, view.slice(..), &chunk.zeros);
         Some((span, chunk))
     }
 
-    /// Gives up the view. wgpu cannot release a lost or destroyed device while one is alive.
-    pub fn close(&mut self, staging: &mut Staging) {
+    pub fn begin_frame(&mut self, gpu: &Gpu, staging: &mut Staging) {
         if let Some(Open { chunk, .. }) = self.open.take() {
             staging.put_back(chunk);
         }
-    }
-
-    pub fn begin_frame(&mut self, gpu: &Gpu, staging: &mut Staging) {
-        self.close(staging);
         let rewritten = self.rewritten.take();
         let streak = std::mem::replace(&mut self.streak, rewritten.is_some());
         if let Some(span) = rewritten.filter(|_| streak && !gpu.is_webgpu()) {
             // If the device has no memory to give, the flush asks again and reports it.
             let mapped = staging.map(gpu, span.len() as u64).ok();
-            self.open = mapped.map(|(chunk, view)| Open { span, view, chunk });
+            self.open = mapped.map(|(chunk, _)| Open { span, chunk });
         }
     }
 

@@ -7,7 +7,7 @@ mod scatter;
 mod staging;
 mod targets;
 
-use wgpu::{Buffer, BufferUsages, CommandEncoder, WriteOnly};
+use wgpu::{Buffer, BufferUsages, BufferViewMut, CommandEncoder};
 
 pub(crate) use gpu::Gpu;
 use image::Zeros;
@@ -109,10 +109,18 @@ impl Uploader {
         scatter::is_supported(&self.gpu) && scatter::can_hold(&self.gpu, changes)
     }
 
-    /// Where a write to `span` must also go, for it to count as [mirrored](Shadow::write_mirrored).
-    #[inline(always)]
-    pub fn mirror(&mut self, span: Span) -> Option<WriteOnly<'_, [u8]>> {
+    /// Where a write to `span` must also go, for it to count as [mirrored](Shadow::write_all_mirrored).
+    pub fn mirror(&self, span: Span) -> Option<BufferViewMut> {
         self.mirror.at(span)
+    }
+
+    /// Copies the changes of a block into the mirror, if that covers it, while they are in the cache.
+    pub fn mirror_block(&self, shadow: &mut Shadow, id: u32) {
+        let block = shadow.block(id);
+        let all = block.geometry.values(0..block.geometry.slots);
+        let Some(mut view) = self.mirror.at(all) else { return };
+        image::write_changed(block, view.slice(..));
+        shadow.mark_mirrored(id);
     }
 
     /// Sends the mirror if it holds about the stretch that was `rewritten`, and takes that out of the
@@ -132,11 +140,6 @@ impl Uploader {
             uploaded_bytes: span.len() as u64,
             commands: self.targets.copy(encoder, staged, &[span]),
         })
-    }
-
-    /// No view of staging memory may outlive a flush, since a submit or a poll comes next.
-    pub fn close_mirror(&mut self) {
-        self.mirror.close(&mut self.staging);
     }
 
     /// Records `plan` into `encoder`, which is `lent` if it is the caller's.

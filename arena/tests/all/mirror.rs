@@ -244,3 +244,9 @@ fn steady_rewrites_hold_steady_memory_which_goes_when_they_stop() {
     (0..100).for_each(|_| scene.arena.begin_frame());
     assert_eq!(scene.arena.stats().staging_bytes, 0);
 }
+
+#[test]
+fn a_device_may_be_lost_before_the_flush() {
+    survives_a_loss_after(|_| {});
+    survives_a_loss_after(|scene| scene.rewrite(|_| true));
+}
