@@ -4,7 +4,9 @@ import json
 import re
 import sys
 from collections import defaultdict
+from copy import copy
 from pathlib import Path
+from statistics import median
 from typing import Iterable, Iterator, NamedTuple
 
 import matplotlib
@@ -36,6 +38,14 @@ class Time(NamedTuple):
 Row = dict[str, Time]
 
 
+class Score(NamedTuple):
+    work: str
+    found: float
+    target: float
+    at_least: bool
+    unit: str = "×"
+
+
 class Run:
     def __init__(self, log: Path) -> None:
         self.header, *lines = map(json.loads, log.read_text().splitlines())
@@ -55,6 +65,20 @@ class Run:
 
     def group(self, name: str) -> dict[str, Row]:
         return {work: row for work, row in self.rows.items() if work.startswith(name + "/")}
+
+
+def median_of(runs: list[Run]) -> Run:
+    """Each figure is the median of the runs that have it."""
+    times: dict[str, dict[str, list[Time]]] = defaultdict(lambda: defaultdict(list))
+    for run in runs:
+        for work, row in run.rows.items():
+            for name, time in row.items():
+                times[work][name].append(time)
+    merged = copy(runs[0])
+    merged.rows = {
+        work: {name: Time(*map(median, zip(*each))) for name, each in row.items()} for work, row in times.items()
+    }
+    return merged
 
 
 def table(head: list[str], rows: Iterable[list[str]]) -> str:
@@ -83,12 +107,12 @@ def frame_table(run: Run) -> str:
     )
 
 
-def targets(run: Run) -> Iterator[list[str]]:
-    def at_least(work: str, found: float, target: float) -> list[str]:
-        return [work, f"≥ {target}×", f"{number(found)}×" + " **missed**" * (found < target)]
+def scores(run: Run) -> Iterator[Score]:
+    def at_least(work: str, found: float, target: float) -> Score:
+        return Score(work, found, target, True)
 
-    def at_most(work: str, found: float, target: float, unit: str = "×") -> list[str]:
-        return [work, f"≤ {target}{unit}", f"{number(found)}{unit}" + " **missed**" * (found > target)]
+    def at_most(work: str, found: float, target: float, unit: str = "×") -> Score:
+        return Score(work, found, target, False, unit)
 
     def cost(work: str, ours: str, *peers: str) -> float:
         return run.rows[work][ours].cpu / min(run.rows[work][peer].cpu for peer in peers)
@@ -121,6 +145,21 @@ def targets(run: Run) -> Iterator[list[str]]:
     yield at_most("Cost of 100 changes among 1,000,000 against among 10,000", large / small, 2)
     # A round is a thousand flushes, so its microseconds are one flush's nanoseconds.
     yield at_most("A clean flush of 1,000,000 values", run.rows["clean-flush/1000000/1000"]["arena"].cpu, 1000, " ns")
+
+
+def target_table(runs: list[Run]) -> str:
+    def row(each: tuple[Score, ...]) -> list[str]:
+        work, _, target, at_least, unit = each[0]
+        found = sorted(score.found for score in each)
+        missed = median(found) < target if at_least else median(found) > target
+        return [
+            work,
+            f"{'≥' if at_least else '≤'} {target}{unit}",
+            "**missed:** " * missed + number(median(found)) + unit,
+            f"{number(found[0])}–{number(found[-1])}",
+        ]
+
+    return table(["Work", "Target", "Median", "Range"], map(row, zip(*map(scores, runs))))
 
 
 def chart(run: Run) -> str:
@@ -184,10 +223,11 @@ def planner_summary(rows: dict[str, Row]) -> str:
     )
 
 
-def paragraphs(run: Run) -> Iterator[str]:
-    yield run.caption()
+def paragraphs(runs: list[Run]) -> Iterator[str]:
+    run = median_of(runs)
+    yield run.caption() + (f", {len(runs)} runs." if len(runs) > 1 else ", one run.")
     if not run.header["full"]:
-        yield from [chart(run), frame_table(run), table(["Work", "Target", "Measured"], targets(run))]
+        yield from [chart(run), frame_table(run), target_table(runs)]
         yield from others(run)
         return
     if frames := run.group("frame"):
@@ -196,19 +236,22 @@ def paragraphs(run: Run) -> Iterator[str]:
         yield planner_summary(routes)
 
 
-def publish(run: Run) -> None:
+def publish(name: str, runs: list[Run]) -> None:
     """Replaces the block of the same kind of run, or adds one at the end."""
     page = DOCS / "performance.md"
-    begin, end = f"<!-- begin {run.name} -->", f"<!-- end {run.name} -->"
+    begin, end = f"<!-- begin {name} -->", f"<!-- end {name} -->"
     before, _, rest = page.read_text().partition(begin)
-    block = "\n\n".join([begin, *paragraphs(run), end])
+    block = "\n\n".join([begin, *paragraphs(runs), end])
     page.write_text(before + block + (rest.partition(end)[2] or "\n"))
 
 
-for log in sys.argv[1:]:
-    try:
-        publish(Run(Path(log)))
-    except FileNotFoundError as error:
-        sys.exit(f"error: no {error.filename}; run `cargo bench` first")
-    except KeyError as row:
-        sys.exit(f"error: {log} lacks the row {row}; run `cargo bench` with no filter")
+try:
+    kinds: dict[str, list[Run]] = defaultdict(list)
+    for run in map(Run, map(Path, sys.argv[1:])):
+        kinds[run.name].append(run)
+    for name, runs in kinds.items():
+        publish(name, runs)
+except FileNotFoundError as error:
+    sys.exit(f"error: no {error.filename}; run `cargo bench` first")
+except KeyError as row:
+    sys.exit(f"error: a log lacks the row {row}; run `cargo bench` with no filter")

@@ -4,7 +4,7 @@ use wgpu::CommandEncoder;
 
 use super::Arena;
 use crate::plan::Changes;
-use crate::{Error, FlushReport, Result};
+use crate::{Error, FlushReport, Result, Route};
 
 impl Arena {
     /// Frees what was pushed or removed since the last call, and staging memory that has lain idle.
@@ -126,7 +126,10 @@ impl Arena {
         if mirrored.is_some() {
             changes = Changes::of(&self.shadow);
         }
-        let plan = self.planner.plan(&self.shadow, changes, can_scatter);
+        let mut plan = self.planner.plan(&self.shadow, changes, can_scatter);
+        if plan.route() == Route::Scatter && !self.uploader.compile_scatter() {
+            plan = self.planner.plan(&self.shadow, changes, false);
+        }
         let report = self.uploader.record(encoder, lent, &self.shadow, changes, &plan)?;
         self.shadow.mark_clean(true);
         self.order.flushed();

@@ -42,17 +42,20 @@ impl Costs {
         mirror_from: 256 << 10,
     };
 
+    /// From the same benchmarks on an NVIDIA H100 under Vulkan.
     pub(crate) const HARDWARE: Self = Self {
-        per_copy: 1000.0,
-        per_copied_byte: 0.15,
-        per_cached_byte: 0.1,
-        per_scatter: 30_000.0,
+        // 1,000 lone copies take 3.5 ms, most of it on the GPU, which waits for each in turn.
+        per_copy: 3500.0,
+        // One copy of 25.6 MB takes 2.9 to 3.9 ms, and one of 2.56 MB takes 0.15 to 0.35 ms.
+        per_copied_byte: 0.13,
+        per_cached_byte: 0.08,
+        // A scatter of one value takes 17 to 50 µs longer than a copy of it.
+        per_scatter: 25_000.0,
+        // A value of 32 bytes takes 12 ns, one of 128 takes 36, and one of 1,024 takes 260.
         per_record: 5.0,
-        per_scattered_byte: 0.25,
+        per_scattered_byte: 0.24,
         ..Self::SOFTWARE
     };
-
-    pub(crate) const HARDWARE_GL: Self = Self { per_copy: 3000.0, ..Self::HARDWARE };
 
     /// The costs for changes that lie within `extent` bytes.
     pub(super) fn within(self, extent: u32) -> Self {

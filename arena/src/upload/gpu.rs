@@ -1,4 +1,4 @@
-//! The device, and creating buffers on it without reaching the panic of its error handler.
+//! The device, and creating things on it without reaching the panic of its error handler.
 
 use std::pin::pin;
 use std::task::{Context, Poll, Waker};
@@ -44,18 +44,23 @@ impl Gpu {
     pub fn create_buffer(&self, label: &str, size: u64, usage: BufferUsages) -> Result<Buffer> {
         let mapped_at_creation = usage.contains(BufferUsages::MAP_WRITE);
         let descriptor = BufferDescriptor { label: Some(label), size, usage, mapped_at_creation };
+        let buffer = self.attempt(|| self.device.create_buffer(&descriptor));
+        buffer.map_err(|error| Error::device(size, error))
+    }
+
+    /// Creates something, and returns the error that wgpu would have sent to its handler.
+    pub fn attempt<T>(&self, create: impl FnOnce() -> T) -> Result<T, wgpu::Error> {
         if self.is_webgpu() {
             // A browser answers a scope too late to act on, and the scope would swallow the error.
-            return Ok(self.device.create_buffer(&descriptor));
+            return Ok(create());
         }
-        let scopes = [ErrorFilter::Validation, ErrorFilter::OutOfMemory]
+        let scopes = [ErrorFilter::Validation, ErrorFilter::OutOfMemory, ErrorFilter::Internal]
             .map(|filter| self.device.push_error_scope(filter));
-        let buffer = self.device.create_buffer(&descriptor);
-        let mut result = Ok(buffer);
+        let mut result = Ok(create());
         for scope in scopes.into_iter().rev() {
             let answer = pin!(scope.pop()).poll(&mut Context::from_waker(Waker::noop()));
             if let Poll::Ready(Some(error)) = answer {
-                result = Err(Error::device(size, error));
+                result = Err(error);
             }
         }
         result

@@ -82,11 +82,7 @@ impl Uploader {
 
     pub fn costs(&self) -> Costs {
         let software = self.gpu.info.device_type == wgpu::DeviceType::Cpu;
-        match (software, self.gpu.is_gl()) {
-            (false, true) => Costs::HARDWARE_GL,
-            (false, false) => Costs::HARDWARE,
-            (true, _) => Costs::SOFTWARE,
-        }
+        if software { Costs::SOFTWARE } else { Costs::HARDWARE }
     }
 
     /// The buffer, for the arena's own use.
@@ -106,7 +102,14 @@ impl Uploader {
     }
 
     pub fn can_scatter(&self, changes: Changes) -> bool {
-        scatter::is_supported(&self.gpu) && scatter::can_hold(&self.gpu, changes)
+        scatter::is_supported(&self.gpu)
+            && scatter::can_hold(&self.gpu, changes)
+            && !self.scatter.was_refused()
+    }
+
+    /// Whether the driver takes the scatter's shader. Call it before recording a scatter.
+    pub fn compile_scatter(&self) -> bool {
+        self.scatter.compile(&self.gpu)
     }
 
     /// Where a write to `span` must also go, for it to count as [mirrored](Shadow::write_all_mirrored).

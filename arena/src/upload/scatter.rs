@@ -1,6 +1,7 @@
 //! The compute scatter: changed values packed tightly, one copy, one dispatch.
 
 use std::hint::black_box;
+use std::sync::OnceLock;
 
 use smallvec::SmallVec;
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
@@ -99,8 +100,8 @@ pub(super) fn pack(shadow: &Shadow, changes: Changes, out: WriteOnly<'_, [u8]>) 
 
 #[derive(Debug, Default)]
 pub(super) struct Scatter {
-    /// Compiled on first use: a small arena never needs it.
-    pipeline: Option<ComputePipeline>,
+    /// Compiled on first use, since a small arena never needs it. None if the driver refused it.
+    pipeline: OnceLock<Option<ComputePipeline>>,
     /// Where the shader reads the upload, since a mappable buffer cannot be bound.
     inbox: Option<Buffer>,
     /// For each buffer written lately, a group for each part of it that one binding can reach.
@@ -110,6 +111,16 @@ pub(super) struct Scatter {
 }
 
 impl Scatter {
+    /// Compiles the shader, unless that was tried before, and says whether there is one. Limits do
+    /// not tell: NVIDIA's OpenGL 3.3 reports compute, and wgpu has no GLSL for it there.
+    pub fn compile(&self, gpu: &Gpu) -> bool {
+        self.pipeline.get_or_init(|| gpu.attempt(|| create_pipeline(gpu)).ok()).is_some()
+    }
+
+    pub fn was_refused(&self) -> bool {
+        matches!(self.pipeline.get(), Some(None))
+    }
+
     /// Does all of a scatter that can fail, before anything is recorded.
     pub fn prepare(&mut self, gpu: &Gpu, changes: Changes) -> Result<()> {
         let size = chunk_size(gpu, packed_len(changes));
@@ -134,7 +145,7 @@ impl Scatter {
         targets: impl Iterator<Item = &'a Buffer>,
     ) -> u32 {
         let inbox = self.inbox.as_ref().expect("the scatter was prepared");
-        let pipeline = self.pipeline.get_or_insert_with(|| create_pipeline(gpu));
+        let pipeline = self.pipeline.get().and_then(Option::as_ref).expect("it was compiled");
         encoder.copy_buffer_to_buffer(staged, 0, inbox, 0, packed_len(changes));
         let mut commands = 1;
 

@@ -283,3 +283,27 @@ fn the_arena_never_waits_and_leaves_the_device_lost_callback_alone() {
     assert!(polls(&logged(|| drop(gpu.device.poll(wgpu::PollType::wait_indefinitely())))));
     assert!(lost.load(Ordering::Relaxed));
 }
+
+/// NVIDIA's EGL driver gives wgpu such a context. Mesa can be told to, in a process of its own.
+#[test]
+#[ignore = "needs a GL driver"]
+fn a_driver_that_reports_compute_and_cannot_compile_it_gets_copies() {
+    const OVERRIDE: &str = "MESA_GLSL_VERSION_OVERRIDE";
+    if std::env::var_os(OVERRIDE).is_none() {
+        let name = std::thread::current().name().unwrap().to_owned();
+        let mut rerun = std::process::Command::new(std::env::current_exe().unwrap());
+        rerun.args([&name, "--exact", "--ignored"]);
+        rerun.envs([(OVERRIDE, "330"), ("MESA_GL_VERSION_OVERRIDE", "3.3")]);
+        let said = String::from_utf8(rerun.output().unwrap().stdout).unwrap();
+        return assert!(said.contains("1 passed"), "{said}");
+    }
+    let gpu = Driver::Gl.open();
+    assert!(gpu.device.limits().max_compute_workgroups_per_dimension > 0);
+    let mut arena = gpu.arena();
+    arena.force_route(Some(Route::Scatter));
+    for n in 1..3 {
+        let handle = arena.insert(&value(n)).unwrap();
+        assert_eq!(arena.flush().unwrap().route, Route::OneCopy);
+        assert_eq!(gpu.shown(&arena, handle), value(n));
+    }
+}

@@ -36,12 +36,14 @@ impl Driver {
 
     pub fn open_with_features(
         self,
-        required_limits: Limits,
+        mut required_limits: Limits,
         required_features: wgpu::Features,
     ) -> Gpu {
         let backends = if self == Self::Vulkan { Backends::VULKAN } else { Backends::GL };
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
             backends,
+            // Nothing here draws indirectly, and on OpenGL 3.3 its compute shader loses the device.
+            flags: wgpu::InstanceFlags::default() - wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL,
             ..wgpu::InstanceDescriptor::new_without_display_handle()
         });
         let power_preference = wgpu::PowerPreference::HighPerformance;
@@ -50,6 +52,9 @@ impl Driver {
             pollster::block_on(instance.request_adapter(&options)).unwrap_or_else(|error| {
                 panic!("no {self:?} driver, which scripts/test installs: {error}")
             });
+        let finest = adapter.limits().min_uniform_buffer_offset_alignment;
+        let alignment = &mut required_limits.min_uniform_buffer_offset_alignment;
+        *alignment = finest.max(*alignment);
         let descriptor =
             wgpu::DeviceDescriptor { required_limits, required_features, ..Default::default() };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
