@@ -36,9 +36,9 @@ impl Costs {
         cache_bytes: 4 << 20,
         // A scatter of one value takes 55 µs longer than a copy of it.
         per_scatter: 55_000.0,
-        // A value of 32 bytes takes 120 ns, one of 128 takes 260, and one of 1,024 takes 1,800.
-        per_record: 70.0,
-        per_scattered_byte: 1.5,
+        // A value of 32 bytes takes 120 to 220 ns, one of 128 takes 300, and one of 1,024 takes 1,800.
+        per_record: 130.0,
+        per_scattered_byte: 1.3,
         mirror_from: 256 << 10,
     };
 
