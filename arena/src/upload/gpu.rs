@@ -27,6 +27,7 @@ impl Gpu {
         self.info.backend == Backend::BrowserWebGpu
     }
 
+    #[cfg(feature = "reflect")]
     pub fn is_gl(&self) -> bool {
         self.info.backend == Backend::Gl
     }
