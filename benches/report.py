@@ -148,6 +148,8 @@ def scores(run: Run) -> Iterator[Score]:
 
 
 def target_table(runs: list[Run]) -> str:
+    columns = 4 if len(runs) > 1 else 3
+
     def row(each: tuple[Score, ...]) -> list[str]:
         work, _, target, at_least, unit = each[0]
         found = sorted(score.found for score in each)
@@ -157,9 +159,9 @@ def target_table(runs: list[Run]) -> str:
             f"{'≥' if at_least else '≤'} {target}{unit}",
             "**missed:** " * missed + number(median(found)) + unit,
             f"{number(found[0])}–{number(found[-1])}",
-        ]
+        ][:columns]
 
-    return table(["Work", "Target", "Median", "Range"], map(row, zip(*map(scores, runs))))
+    return table(["Work", "Target", "Measured", "Range"][:columns], map(row, zip(*map(scores, runs))))
 
 
 def chart(run: Run) -> str:
@@ -227,7 +229,9 @@ def paragraphs(runs: list[Run]) -> Iterator[str]:
     run = median_of(runs)
     yield run.caption() + (f", {len(runs)} runs." if len(runs) > 1 else ", one run.")
     if not run.header["full"]:
-        yield from [chart(run), frame_table(run), target_table(runs)]
+        yield from [chart(run), frame_table(run)]
+        if run.header["backend"] == "vulkan":  # The targets are set for it alone.
+            yield target_table(runs)
         yield from others(run)
         return
     if frames := run.group("frame"):
@@ -242,7 +246,7 @@ def publish(name: str, runs: list[Run]) -> None:
     begin, end = f"<!-- begin {name} -->", f"<!-- end {name} -->"
     before, _, rest = page.read_text().partition(begin)
     block = "\n\n".join([begin, *paragraphs(runs), end])
-    page.write_text(before + block + (rest.partition(end)[2] or "\n"))
+    page.write_text(before + block + rest.partition(end)[2] if rest else f"{before}\n{block}\n")
 
 
 try:
