@@ -90,7 +90,7 @@ for (const [backend, args] of Object.entries(backends)) {
       });
     }
 
-    // Few, some and all of the objects change, so that the flush takes each route it has here.
+    // Few, some and all of the objects change, so that the flush takes both routes that copy.
     for (const [mode, dirty] of [["dynamic", 0.001], ["dynamic", 0.1], ["dynamic", 1], ["batched", 0.1]]) {
       test(`the island is right in ${mode} mode with ${dirty} changing`, { timeout }, async (context) => {
         const demo = await open(context, `objects=5000&mode=${mode}&dirty=${dirty}&frames=6&verify`);
@@ -102,6 +102,13 @@ for (const [backend, args] of Object.entries(backends)) {
         assert.ok(colours(await demo.picture()) > 5000, "the island is missing");
       });
     }
+
+    test("sparse changes to a large island are scattered where there is compute", { timeout }, async (context) => {
+      const demo = await open(context, "objects=20000&dirty=0.02&frames=4&verify");
+      const { verified, per_frame } = await demo.report();
+      assert.equal(verified, true);
+      assert.equal("Scatter" in per_frame.routes, backend === "webgpu");
+    });
 
     test("the island changes between frames and follows the keys", { timeout }, async (context) => {
       const demo = await open(context, "objects=3000&no-panel&verify");
