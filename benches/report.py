@@ -219,7 +219,7 @@ def planner_summary(rows: dict[str, Row]) -> str:
     close = sum(ratio <= 1.25 for ratio in regret.values()) / len(regret)
     worst = max(regret, key=regret.__getitem__)
     return (
-        f"The planner is within 1.25× of the best forced route on {close:.0%} of {len(regret)} cells "
+        f"The planner is within 1.25× of the best forced route on {close:.1%} of {len(regret)} cells "
         f"(target 90%{', **missed**' * (close < 0.9)}), and at worst {regret[worst]:.2f}× "
         f"(target 2×{', **missed**' * (regret[worst] > 2)}), on `{worst}`."
     )
