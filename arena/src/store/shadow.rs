@@ -113,9 +113,11 @@ impl Shadow {
     /// Has `fill` write `slots` and their mirror. If it panics, the flush does not trust the mirror.
     #[inline(always)]
     pub fn write_all_mirrored(&mut self, id: u32, slots: Range<u32>, fill: impl FnOnce(&mut [u8])) {
-        let state = self.change_mirrored(id).state;
+        let mirror_has_the_rest = self.block(id).state != State::Changed;
         fill(self.write_all(id, slots));
-        self.blocks[id as usize].state = state;
+        if mirror_has_the_rest {
+            self.mark_mirrored(id);
+        }
     }
 
     /// Notes that every dirty slot of a changed block has been copied into the mirror.
@@ -155,19 +157,9 @@ impl Shadow {
         block
     }
 
-    #[inline(always)]
-    fn change_mirrored(&mut self, id: u32) -> &mut Block {
-        let block = &mut self.blocks[id as usize];
-        if block.state == State::Clean {
-            self.changed.push((block.geometry.offset, id));
-            block.state = State::Mirrored;
-        }
-        block
-    }
-
     fn patch(&mut self, id: u32, slot: u32, part: &Range<u32>) -> &mut [u8] {
         let block = self.block(id);
-        if !block.dirty.any_in(slot..slot + 1) {
+        if !block.dirty.contains(slot) {
             let base = block.geometry.offset_of(slot);
             if self.patches.len() == self.patches.capacity() {
                 // Keeps the list bounded when the same parts are written over and over.
