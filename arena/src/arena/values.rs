@@ -96,6 +96,7 @@ impl Arena {
         let changed = self.slot_bytes(handle.key.slot) != packed;
         if changed {
             self.write_slot(handle.key.slot).copy_from_slice(&packed);
+            self.uploader.follow(&mut self.shadow);
         }
         self.scratch = packed;
         Ok(changed)
@@ -169,17 +170,11 @@ impl Arena {
         Ok(Handle::new(key))
     }
 
-    /// Packs `value` into a slot of its size. Values are mostly written in order, so the first write
-    /// to a block's last slot is the time to mirror the block.
+    /// Packs `value` into a slot of its size.
     #[inline(always)]
     fn store<T: Uniform>(&mut self, slot: Slot, value: &T) {
-        let block = self.shadow.block(slot.block);
-        let ends_block =
-            slot.index + 1 == block.geometry.slots && !block.dirty.contains(slot.index);
-        pack(value, self.shadow.write(slot.block, slot.index));
-        if ends_block {
-            self.uploader.mirror_block(&mut self.shadow, slot.block);
-        }
+        pack(value, self.shadow.write_sized(slot.block, slot.index, slot_size::<T>()));
+        self.uploader.follow(&mut self.shadow);
     }
 
     /// Takes a slot, which holds an earlier value's bytes until the caller writes all of it.

@@ -2,54 +2,63 @@
 
 use std::ops::Range;
 
-use smallvec::{SmallVec, smallvec};
-
-/// One bit per slot of a block. A slab's fit in one inline word.
+/// One bit per slot of a block.
 #[derive(Debug, Default)]
-pub(crate) struct Bits(SmallVec<[u64; 1]>);
+pub(crate) struct Bits {
+    /// All of a slab's, so that marking one follows no pointer.
+    first: u64,
+    rest: Box<[u64]>,
+}
 
 impl Bits {
     pub fn new(slots: u32) -> Self {
-        Self(smallvec![0; slots.div_ceil(64) as usize])
+        Self { first: 0, rest: vec![0; slots.saturating_sub(1) as usize / 64].into() }
     }
 
     #[inline]
     pub fn insert(&mut self, slot: u32) {
-        self.0[slot as usize / 64] |= 1 << (slot % 64);
+        if slot < 64 {
+            self.first |= 1 << slot;
+        } else {
+            self.rest[slot as usize / 64 - 1] |= 1 << (slot % 64);
+        }
     }
 
     #[inline]
     pub fn contains(&self, slot: u32) -> bool {
-        self.0[slot as usize / 64] >> (slot % 64) & 1 == 1
+        self.word(slot as usize / 64) >> (slot % 64) & 1 == 1
     }
 
     pub fn insert_all(&mut self, slots: Range<u32>) {
-        masks(slots).for_each(|(word, mask)| self.0[word] |= mask);
+        masks(slots).for_each(|(word, mask)| *self.word_mut(word) |= mask);
     }
 
     #[inline]
     pub fn remove_all(&mut self, slots: Range<u32>) {
-        masks(slots).for_each(|(word, mask)| self.0[word] &= !mask);
+        masks(slots).for_each(|(word, mask)| *self.word_mut(word) &= !mask);
     }
 
     #[inline]
     pub fn any_in(&self, slots: Range<u32>) -> bool {
-        masks(slots).any(|(word, mask)| self.0[word] & mask != 0)
+        masks(slots).any(|(word, mask)| self.word(word) & mask != 0)
     }
 
     pub fn clear(&mut self) {
-        self.0.fill(0);
+        self.first = 0;
+        self.rest.fill(0);
     }
 
+    #[inline]
     pub fn count(&self) -> u32 {
-        self.0.iter().map(|word| word.count_ones()).sum()
+        self.rest.iter().fold(self.first.count_ones(), |sum, word| sum + word.count_ones())
     }
 
     /// Calls `visit` with runs of members, in order. No run crosses a multiple of 64.
     #[inline]
     pub fn for_each_run(&self, mut visit: impl FnMut(Range<u32>)) {
-        for (&word, base) in self.0.iter().zip((0..).step_by(64)) {
-            runs(word).for_each(|run| visit(base + run.start..base + run.end));
+        for word in 0..self.rest.len() + 1 {
+            let base = word as u32 * 64;
+            runs(self.word(word)).for_each(|run| visit(base + run.start..base + run.end));
         }
     }
 
@@ -58,8 +67,18 @@ impl Bits {
     pub fn for_each_gap(&self, slots: Range<u32>, mut visit: impl FnMut(Range<u32>)) {
         for (word, mask) in masks(slots) {
             let base = word as u32 * 64;
-            runs(!self.0[word] & mask).for_each(|run| visit(base + run.start..base + run.end));
+            runs(!self.word(word) & mask).for_each(|run| visit(base + run.start..base + run.end));
         }
+    }
+
+    #[inline]
+    fn word(&self, index: usize) -> u64 {
+        index.checked_sub(1).map_or(self.first, |index| self.rest[index])
+    }
+
+    #[inline]
+    fn word_mut(&mut self, index: usize) -> &mut u64 {
+        index.checked_sub(1).map_or(&mut self.first, |index| &mut self.rest[index])
     }
 }
 

@@ -112,9 +112,11 @@ impl Block {
     }
 
     #[inline(always)]
-    pub(super) fn write(&mut self, slot: u32) -> &mut [u8] {
+    pub(super) fn write_sized(&mut self, slot: u32, size: usize) -> &mut [u8] {
+        debug_assert_eq!(size, self.geometry.size as usize);
         self.dirty.insert(slot);
-        self.bytes_mut(slot..slot + 1)
+        let start = slot as usize * size;
+        &mut bytemuck::cast_slice_mut(&mut self.lines)[start..start + size]
     }
 
     pub(super) fn write_all(&mut self, slots: Range<u32>) -> &mut [u8] {

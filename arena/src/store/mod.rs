@@ -6,6 +6,7 @@
 
 mod bits;
 mod block;
+mod changed;
 mod shadow;
 mod slots;
 mod space;

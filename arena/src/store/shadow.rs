@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::block::{Run, State};
+use super::changed::Changed;
 use super::{Block, Geometry, ROW, Span, merge};
 
 /// A value this small is sent whole even if only a part changed: it is one scatter record anyway.
@@ -21,8 +22,7 @@ pub(crate) struct Shadow {
     blocks: Vec<Block>,
     /// By offset.
     pieces: BTreeMap<u32, Piece>,
-    /// Offset and number of each block that is not clean.
-    changed: Vec<(u32, u32)>,
+    changed: Changed,
     /// Changed parts of large values.
     patches: Vec<Span>,
     /// No block has ever lain past this offset.
@@ -91,7 +91,14 @@ impl Shadow {
 impl Shadow {
     #[inline(always)]
     pub fn write(&mut self, id: u32, slot: u32) -> &mut [u8] {
-        self.change(id).write(slot)
+        self.write_sized(id, slot, self.block(id).geometry.size as usize)
+    }
+
+    /// Like [`write`](Self::write), where the block is known to hold values of `size` bytes. A
+    /// constant saves a load and two multiplications on the way to the address.
+    #[inline(always)]
+    pub fn write_sized(&mut self, id: u32, slot: u32, size: usize) -> &mut [u8] {
+        self.change(id).write_sized(slot, size)
     }
 
     pub fn write_all(&mut self, id: u32, slots: Range<u32>) -> &mut [u8] {
@@ -116,18 +123,29 @@ impl Shadow {
         let mirror_has_the_rest = self.block(id).state != State::Changed;
         fill(self.write_all(id, slots));
         if mirror_has_the_rest {
-            self.mark_mirrored(id);
+            self.blocks[id as usize].state = State::Mirrored;
         }
     }
 
-    /// Notes that every dirty slot of a changed block has been copied into the mirror.
-    pub fn mark_mirrored(&mut self, id: u32) {
-        self.change(id).state = State::Mirrored;
+    /// Whether some changed blocks look finished, and are still in the cache.
+    #[inline]
+    pub fn has_settled(&self) -> bool {
+        self.changed.has_settled()
+    }
+
+    /// Offers those blocks to `copy`, which says whether it put their dirty slots in the mirror.
+    pub fn mirror_settled(&mut self, mut copy: impl FnMut(&Block) -> bool) {
+        for id in self.changed.take_settled() {
+            let block = &mut self.blocks[id as usize];
+            if block.state == State::Changed && copy(block) {
+                block.state = State::Mirrored;
+            }
+        }
     }
 
     /// Notes that the mirror is gone, with whatever was written to it and not flushed.
     pub fn drop_mirrored(&mut self) {
-        for &(_, id) in &self.changed {
+        for id in self.changed.ids() {
             self.blocks[id as usize].state = State::Changed;
         }
     }
@@ -150,7 +168,7 @@ impl Shadow {
         let block = &mut self.blocks[id as usize];
         if block.state != State::Changed {
             if block.state == State::Clean {
-                self.changed.push((block.geometry.offset, id));
+                self.changed.push(block.geometry.offset, id);
             }
             block.state = State::Changed;
         }
@@ -182,23 +200,22 @@ impl Shadow {
 
     #[inline]
     pub fn changed_blocks(&self) -> impl Iterator<Item = &Block> {
-        self.changed.iter().map(|&(_, id)| self.block(id))
+        self.changed.ids().map(|id| self.block(id))
     }
 
     /// Puts the changes in the order of the buffer, and joins patches that touch.
     pub fn sort_changes(&mut self) {
-        // Values are mostly set in long rising runs, which the stable sort makes use of.
         self.changed.sort();
         merge(&mut self.patches, 0);
     }
 
     /// From the first changed block to the end of the last, once they are sorted.
     pub fn changed_extent(&self) -> u32 {
-        let Some((&(start, _), &(_, last))) = self.changed.first().zip(self.changed.last()) else {
-            return 0;
-        };
-        let geometry = self.block(last).geometry;
-        geometry.offset_of(geometry.slots).saturating_sub(start)
+        let ends = self.changed.ids().next().zip(self.changed.ids().next_back());
+        ends.map_or(0, |(first, last)| {
+            let (first, last) = (self.block(first).geometry, self.block(last).geometry);
+            last.offset_of(last.slots).saturating_sub(first.offset)
+        })
     }
 
     pub fn patches(&self) -> &[Span] {
@@ -207,7 +224,7 @@ impl Shadow {
 
     /// Adds to `spans` the parts of changed blocks whose padding is yet to be zeroed on the GPU.
     pub fn unclean_padding(&self, spans: &mut Vec<Span>) {
-        for &(_, id) in &self.changed {
+        for id in self.changed.ids() {
             let Block { geometry, recycled: true, .. } = self.block(id) else { continue };
             let all = geometry.strides(0..geometry.slots);
             let dense = geometry.stride == geometry.size;
@@ -223,7 +240,7 @@ impl Shadow {
     /// Takes the values that lie wholly in `span` out of the changes, and counts their bytes.
     pub fn take_changes_in(&mut self, span: &Span) -> u64 {
         let mut bytes = 0;
-        for &(_, id) in &self.changed {
+        for id in self.changed.ids() {
             let Block { geometry, dirty, .. } = &mut self.blocks[id as usize];
             let before = dirty.count();
             if before > 0 {
@@ -236,13 +253,14 @@ impl Shadow {
 
     /// Empties the set of changes, which were `sent`, or which all belonged to dead values.
     pub fn mark_clean(&mut self, sent: bool) {
-        for (_, id) in self.changed.drain(..) {
+        for id in self.changed.ids() {
             let block = &mut self.blocks[id as usize];
             block.dirty.clear();
             block.patched = 0;
             block.state = State::Clean;
             block.recycled &= !sent;
         }
+        self.changed.clear();
         self.patches.clear();
         if sent {
             self.flushed_end = self.touched_end;

@@ -101,7 +101,11 @@ fn write_missing<const IS_MIRROR: bool>(
             let count = run.bytes.len() / size;
             let end = start + (count - 1) * stride + size;
             let stripes = Stripes { start, end, stride, size };
-            out.slice(written..start).fill(0);
+            // The gap before a slab is mostly one more stripe, and touching it is a cache miss.
+            let follows_on = start >= stride && start - written == stride - size;
+            if !(follows_on && known.cover(&Stripes { start: start - stride, ..stripes })) {
+                out.slice(written..start).fill(0);
+            }
             if end - start > run.bytes.len() {
                 if !known.cover(&stripes) {
                     let gaps = (start + size..end).step_by(stride);

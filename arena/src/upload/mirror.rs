@@ -2,7 +2,7 @@
 //!
 //! A stretch of the buffer that is rewritten frame after frame has left the cache by the time a
 //! flush reads it back. So while that goes on, batches and slabs go into a chunk laid out like the
-//! stretch as soon as they are written, and the flush only fills in what they left out.
+//! stretch soon after they are written, and the flush only fills in what they left out.
 //!
 //! No view of the chunk outlives a call, because wgpu cannot release a lost device under one.
 
@@ -29,6 +29,11 @@ struct Open {
 }
 
 impl Mirror {
+    #[inline]
+    pub fn is_open(&self) -> bool {
+        self.open.is_some()
+    }
+
     /// Where the bytes of `span` go, if they are mirrored.
     pub fn at(&self, span: Span) -> Option<BufferViewMut> {
         let Open { span: whole, chunk } = self.open.as_ref()?;
@@ -37,7 +42,22 @@ impl Mirror {
             return None;
         }
         // If the device is lost, the flush reports it.
-        chunk.buffer.get_mapped_range_mut(start..start + span.len() as u64).ok()
+        chunk.view(start..start + span.len() as u64).ok()
+    }
+
+    /// Copies the changes of the blocks that look finished, while they are in the cache.
+    #[cold]
+    pub fn catch_up(&self, shadow: &mut Shadow) {
+        let Some(Open { span, .. }) = &self.open else { return };
+        let Some(mut view) = self.at(span.clone()) else { return };
+        shadow.mirror_settled(|block| {
+            let all = block.geometry.strides(0..block.geometry.slots);
+            let is_inside = span.start <= all.start && all.end <= span.end;
+            if is_inside {
+                image::write_changed(block, view.slice((all.start - span.start) as usize..));
+            }
+            is_inside
+        });
     }
 
     /// Notes the stretch that a flush found `rewritten`. If that is most of the mirror, completes
@@ -52,7 +72,7 @@ impl Mirror {
             self.rewritten = Some(rewritten);
         }
         let Open { span, mut chunk } = open?;
-        let mut view = chunk.buffer.get_mapped_range_mut(..span.len() as u64).ok()?;
+        let mut view = chunk.view(0..span.len() as u64).ok()?;
         chunk.zeros = image::complete(shadow, &span, view.slice(..), &chunk.zeros);
         Some((span, chunk))
     }
@@ -65,8 +85,8 @@ impl Mirror {
         let streak = std::mem::replace(&mut self.streak, rewritten.is_some());
         if let Some(span) = rewritten.filter(|_| streak && !gpu.is_webgpu()) {
             // If the device has no memory to give, the flush asks again and reports it.
-            let mapped = staging.map(gpu, span.len() as u64).ok();
-            self.open = mapped.map(|(chunk, _)| Open { span, chunk });
+            let chunk = staging.chunk_for(gpu, span.len() as u64).ok();
+            self.open = chunk.map(|chunk| Open { span, chunk });
         }
     }
 

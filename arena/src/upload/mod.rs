@@ -117,13 +117,12 @@ impl Uploader {
         self.mirror.at(span)
     }
 
-    /// Copies the changes of a block into the mirror, if that covers it, while they are in the cache.
-    pub fn mirror_block(&self, shadow: &mut Shadow, id: u32) {
-        let block = shadow.block(id);
-        let all = block.geometry.values(0..block.geometry.slots);
-        let Some(mut view) = self.mirror.at(all) else { return };
-        image::write_changed(block, view.slice(..));
-        shadow.mark_mirrored(id);
+    /// Lets the mirror, if there is one, keep up with the values written so far.
+    #[inline]
+    pub fn follow(&self, shadow: &mut Shadow) {
+        if self.mirror.is_open() && shadow.has_settled() {
+            self.mirror.catch_up(shadow);
+        }
     }
 
     /// Sends the mirror if it holds about the stretch that was `rewritten`, and takes that out of the

@@ -2,6 +2,7 @@
 //!
 //! wgpu's `StagingBelt` can do neither that nor shrink, and costs two extra copies in a browser.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU8, Ordering};
 
@@ -33,6 +34,14 @@ pub(super) struct Chunk {
     frame: u64,
     /// Whether it went into an encoder of the caller's.
     lent: bool,
+}
+
+impl Chunk {
+    /// A view of `bytes`, which must be dropped before the chunk is sent.
+    pub fn view(&self, bytes: Range<u64>) -> Result<BufferViewMut> {
+        let view = self.buffer.get_mapped_range_mut(bytes);
+        view.map_err(|error| Error::device(self.buffer.size(), error))
+    }
 }
 
 /// Travels with an encoder. wgpu calls it back once the GPU is done, or else drops it.
@@ -73,23 +82,15 @@ impl Staging {
         len: u64,
         fill: impl FnOnce(WriteOnly<'_, [u8]>, &Zeros) -> Zeros,
     ) -> Result<Chunk> {
+        let mut chunk = self.chunk_for(gpu, len)?;
         if gpu.is_webgpu() {
-            let chunk = self.chunk_for(gpu, len)?;
             self.browser_bytes.resize(len as usize, 0);
             fill(WriteOnly::from_mut(&mut self.browser_bytes[..]), &Zeros::default());
             gpu.queue.write_buffer(&chunk.buffer, 0, &self.browser_bytes);
             return Ok(chunk);
         }
-        let (mut chunk, mut view) = self.map(gpu, len)?;
-        chunk.zeros = fill(view.slice(..), &chunk.zeros);
+        chunk.zeros = fill(chunk.view(0..len)?.slice(..), &chunk.zeros);
         Ok(chunk)
-    }
-
-    /// A chunk and a view of its first `len` bytes, which must be dropped before it is sent.
-    pub fn map(&mut self, gpu: &Gpu, len: u64) -> Result<(Chunk, BufferViewMut)> {
-        let chunk = self.chunk_for(gpu, len)?;
-        let view = chunk.buffer.get_mapped_range_mut(..len);
-        Ok((chunk, view.map_err(|error| Error::device(len, error))?))
     }
 
     /// Takes back a chunk that was written to, and not needed after all.
@@ -160,7 +161,8 @@ impl Staging {
         chunks.map(|chunk| chunk.buffer.size()).sum::<u64>() + self.browser_bytes.capacity() as u64
     }
 
-    fn chunk_for(&mut self, gpu: &Gpu, len: u64) -> Result<Chunk> {
+    /// An idle chunk of at least `len` bytes, or a new one.
+    pub fn chunk_for(&mut self, gpu: &Gpu, len: u64) -> Result<Chunk> {
         let size = chunk_size(gpu, len);
         // The most recently used of the best fit: it is in cache, and the others can age out.
         let best = (self.ready.iter().enumerate().rev())

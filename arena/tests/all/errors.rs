@@ -233,5 +233,5 @@ fn a_lost_device() {
     let mut arena = gpu.arena();
     arena.insert(&value(1)).unwrap();
     gpu.device.destroy();
-    says(arena.flush(), &["16 bytes", "`rebuild`"]);
+    says(arena.flush(), &["4096 bytes", "`rebuild`"]);
 }
