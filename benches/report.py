@@ -5,9 +5,10 @@ import re
 import sys
 from collections import defaultdict
 from copy import copy
+from itertools import groupby
 from pathlib import Path
 from statistics import median
-from typing import Iterable, Iterator, NamedTuple
+from typing import Any, Iterable, Iterator, NamedTuple
 
 import matplotlib
 from matplotlib.figure import Figure
@@ -47,8 +48,10 @@ class Score(NamedTuple):
 
 
 class Run:
-    def __init__(self, log: Path) -> None:
-        self.header, *lines = map(json.loads, log.read_text().splitlines())
+    """One pass over the suite."""
+
+    def __init__(self, header: dict[str, Any], lines: Iterable[dict[str, Any]]) -> None:
+        self.header = header
         self.rows: dict[str, Row] = defaultdict(dict)
         for line in lines:
             self.rows[line["work"]][line["contender"]] = Time(line["cpu_us"], line["done_us"])
@@ -58,13 +61,19 @@ class Run:
 
     def caption(self) -> str:
         header = self.header
-        command = f"WGPU_BACKEND={header['backend']} " + "BENCH_FULL=1 " * header["full"] + "cargo bench"
+        command = f"WGPU_BACKEND={header['backend']} " + "BENCH_FULL=1 " * header["full"]
+        command += f"BENCH_PASSES={header['passes']} cargo bench"
         if header["arguments"]:
             command += " -- " + " ".join(f"'{argument}'" for argument in header["arguments"])
         return f"{header['adapter']}, a {self.kind} adapter ({header['driver']}): `{command}`"
 
     def group(self, name: str) -> dict[str, Row]:
         return {work: row for work, row in self.rows.items() if work.startswith(name + "/")}
+
+
+def read(log: Path) -> Iterator[Run]:
+    header, *lines = map(json.loads, log.read_text().splitlines())
+    return (Run(header, each) for _, each in groupby(lines, lambda line: line["pass"]))
 
 
 def median_of(runs: list[Run]) -> Run:
@@ -227,7 +236,7 @@ def planner_summary(rows: dict[str, Row]) -> str:
 
 def paragraphs(runs: list[Run]) -> Iterator[str]:
     run = median_of(runs)
-    yield run.caption() + (f", {len(runs)} runs." if len(runs) > 1 else ", one run.")
+    yield run.caption() + (f", medians of {len(runs)} passes." if len(runs) > 1 else ", one pass.")
     if not run.header["full"]:
         yield from [chart(run), frame_table(run)]
         if run.header["backend"] == "vulkan":  # The targets are set for it alone.
@@ -251,8 +260,9 @@ def publish(name: str, runs: list[Run]) -> None:
 
 try:
     kinds: dict[str, list[Run]] = defaultdict(list)
-    for run in map(Run, map(Path, sys.argv[1:])):
-        kinds[run.name].append(run)
+    for log in sys.argv[1:]:
+        for run in read(Path(log)):
+            kinds[run.name].append(run)
     for name, runs in kinds.items():
         publish(name, runs)
 except FileNotFoundError as error:

@@ -13,11 +13,12 @@ mod suite;
 mod threads;
 
 fn main() {
-    let mut suite = suite::Suite::new();
-    packing::run(&mut suite);
-    fields::run(&mut suite);
-    frames::run(&mut suite);
-    churn::run(&mut suite);
-    draws::run(&mut suite);
-    threads::run(&mut suite);
+    suite::Suite::new().run(|suite| {
+        packing::run(suite);
+        fields::run(suite);
+        frames::run(suite);
+        churn::run(suite);
+        draws::run(suite);
+        threads::run(suite);
+    });
 }

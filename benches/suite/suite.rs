@@ -1,5 +1,6 @@
 //! Running one row under criterion, and logging it for `scripts/bench-report`.
 
+use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::PathBuf;
@@ -11,6 +12,9 @@ use crate::gpu::Gpu;
 
 /// Enough for staging memory and caches to settle.
 const UNTIMED_ROUNDS: usize = 4;
+
+/// The fewest rounds whose median is logged.
+const FEWEST_ROUNDS: usize = 5;
 
 #[derive(Clone, Copy)]
 pub struct Timing {
@@ -45,13 +49,20 @@ pub struct Suite {
     pub full: bool,
     criterion: Criterion,
     log: File,
+    passes: usize,
+    pass: usize,
+    /// For each row that criterion ran in the first pass, how many rounds it gets in the others.
+    later_rounds: HashMap<String, usize>,
 }
 
 impl Suite {
     pub fn new() -> Self {
         let gpu = Gpu::open();
         let full = std::env::var_os("BENCH_FULL").is_some();
-        let budget = Duration::from_millis(if full { 100 } else { 1000 });
+        let budget = Duration::from_millis(if full { 100 } else { 500 });
+        let passes = std::env::var("BENCH_PASSES").map_or(if full { 1 } else { 5 }, |passes| {
+            passes.parse().expect("BENCH_PASSES is a whole number")
+        });
         let criterion = Criterion::default()
             .sample_size(10)
             .nresamples(2000)
@@ -71,18 +82,28 @@ impl Suite {
             "backend": info.backend.to_str(),
             "software": info.device_type == wgpu::DeviceType::Cpu,
             "full": full,
+            "passes": passes,
             "arguments": std::env::args().skip(1).filter(|arg| arg != "--bench").collect::<Vec<_>>(),
         });
         writeln!(log, "{header}").unwrap();
-        Self { gpu, full, criterion, log }
+        Self { gpu, full, criterion, log, passes, pass: 0, later_rounds: HashMap::new() }
     }
 
-    /// Criterion sees CPU time. The log has the median round, in CPU time and until the GPU is done.
-    /// A row that is filtered out is never set up.
+    /// Goes through `rows` several times. A machine's speed drifts from one second to the next,
+    /// so a ratio from a single pass says as much about that as about the contenders.
+    pub fn run(mut self, rows: impl Fn(&mut Self)) {
+        for pass in 0..self.passes {
+            println!("pass {} of {}", pass + 1, self.passes);
+            self.pass = pass;
+            rows(&mut self);
+        }
+    }
+
+    /// Logs the median round, in CPU time and until the GPU is done. Criterion runs the first pass,
+    /// and sees CPU time. A row that it filters out is never set up.
     pub fn measure<T: Trial>(&mut self, work: &str, contender: &str, set_up: impl Fn(&Gpu) -> T) {
         let (mut trial, mut rounds) = (None, Vec::new());
-        let mut group = self.criterion.benchmark_group(work);
-        group.sampling_mode(SamplingMode::Flat).bench_function(contender, |bencher| {
+        let mut run = |count: usize| -> Duration {
             let trial = trial.get_or_insert_with(|| {
                 let mut trial = set_up(&self.gpu);
                 for _ in 0..UNTIMED_ROUNDS {
@@ -90,17 +111,25 @@ impl Suite {
                 }
                 trial
             });
-            bencher.iter_custom(|count| {
-                let first = rounds.len();
-                rounds.extend((0..count).map(|_| trial.round()));
-                rounds[first..].iter().map(|round| round.cpu).sum()
+            let first = rounds.len();
+            rounds.extend((0..count).map(|_| trial.round()));
+            rounds[first..].iter().map(|round| round.cpu).sum()
+        };
+        let id = format!("{work}/{contender}");
+        if self.pass == 0 {
+            let mut group = self.criterion.benchmark_group(work);
+            group.sampling_mode(SamplingMode::Flat).bench_function(contender, |bencher| {
+                bencher.iter_custom(|count| run(count as usize));
             });
-        });
-        group.finish();
+        } else if let Some(&count) = self.later_rounds.get(&id) {
+            run(count);
+        }
 
         let Some(mut trial) = trial else { return };
         trial.check();
+        self.later_rounds.entry(id).or_insert((rounds.len() / 4).max(FEWEST_ROUNDS));
         let row = serde_json::json!({
+            "pass": self.pass,
             "work": work,
             "contender": contender,
             "rounds": rounds.len(),
