@@ -103,14 +103,14 @@ impl Suite {
     /// and sees CPU time. A row that it filters out is never set up.
     pub fn measure<T: Trial>(&mut self, work: &str, contender: &str, set_up: impl Fn(&Gpu) -> T) {
         let (mut trial, mut rounds) = (None, Vec::new());
-        let mut run = |count: usize| -> Duration {
-            let trial = trial.get_or_insert_with(|| {
-                let mut trial = set_up(&self.gpu);
-                for _ in 0..UNTIMED_ROUNDS {
-                    trial.round();
-                }
-                trial
-            });
+        let settled_trial = || -> T {
+            let mut trial = set_up(&self.gpu);
+            for _ in 0..UNTIMED_ROUNDS {
+                trial.round();
+            }
+            trial
+        };
+        let mut run = |trial: &mut T, count: usize| -> Duration {
             let first = rounds.len();
             rounds.extend((0..count).map(|_| trial.round()));
             rounds[first..].iter().map(|round| round.cpu).sum()
@@ -119,10 +119,12 @@ impl Suite {
         if self.pass == 0 {
             let mut group = self.criterion.benchmark_group(work);
             group.sampling_mode(SamplingMode::Flat).bench_function(contender, |bencher| {
-                bencher.iter_custom(|count| run(count as usize));
+                // Inside `iter_custom`, criterion would take set-up for a slow round, and run few.
+                let trial = trial.get_or_insert_with(settled_trial);
+                bencher.iter_custom(|count| run(trial, count as usize));
             });
         } else if let Some(&count) = self.later_rounds.get(&id) {
-            run(count);
+            run(trial.insert(settled_trial()), count);
         }
 
         let Some(mut trial) = trial else { return };
