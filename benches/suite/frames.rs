@@ -5,7 +5,7 @@ use uniform_arena::Route;
 use crate::contenders::Contender;
 use crate::contenders::arena::{Batched, Pushed, Slots};
 use crate::contenders::peers::{Peer, Way, slot};
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, LIMITS};
 use crate::objects::{self, Model, Object, Rig, Sprite};
 use crate::scene::{Pattern, Scene};
 use crate::suite::{Suite, Timing, Trial};
@@ -43,7 +43,7 @@ pub fn run(suite: &mut Suite) {
 }
 
 fn grid<O: Object>(suite: &mut Suite) {
-    let most = suite.gpu.device.limits().max_buffer_size as usize / slot::<O>();
+    let most = LIMITS.max_buffer_size as usize / slot::<O>();
     for count in COUNTS.into_iter().filter(|&count| count <= most) {
         for pattern in [Pattern::Random, Pattern::Shuffled, Pattern::Clustered, Pattern::Alternate]
         {

@@ -3,12 +3,14 @@
 use std::time::Instant;
 
 use uniform_arena::Arena;
-use wgpu::{Buffer, BufferUsages, CommandEncoder};
+use wgpu::{Adapter, Buffer, BufferUsages, CommandEncoder};
 
 use crate::suite::Timing;
 
 /// The offset alignment of a device with default limits.
 pub const ALIGNMENT: usize = 256;
+
+pub const LIMITS: wgpu::Limits = wgpu::Limits::downlevel_defaults();
 
 #[derive(Clone)]
 pub struct Gpu {
@@ -16,17 +18,19 @@ pub struct Gpu {
     pub queue: wgpu::Queue,
 }
 
+/// `WGPU_BACKEND` and `WGPU_ADAPTER_NAME` choose among the adapters.
+pub fn find_adapter() -> Adapter {
+    let instance =
+        wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    let adapter = wgpu::util::initialize_adapter_from_env_or_default(&instance, None);
+    let adapter = pollster::block_on(adapter).expect("no adapter; scripts/test installs Mesa's");
+    assert_ne!(adapter.get_info().backend, wgpu::Backend::Noop, "noop timings mean nothing");
+    adapter
+}
+
 impl Gpu {
-    /// `WGPU_BACKEND` and `WGPU_ADAPTER_NAME` choose among the adapters.
-    pub fn open() -> Self {
-        let instance =
-            wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-        let adapter = wgpu::util::initialize_adapter_from_env_or_default(&instance, None);
-        let adapter =
-            pollster::block_on(adapter).expect("no adapter; scripts/test installs Mesa's");
-        assert_ne!(adapter.get_info().backend, wgpu::Backend::Noop, "noop timings mean nothing");
-        let required_limits = wgpu::Limits::downlevel_defaults();
-        let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
+    pub fn open(adapter: &Adapter) -> Self {
+        let descriptor = wgpu::DeviceDescriptor { required_limits: LIMITS, ..Default::default() };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
         Self { device, queue }
     }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use criterion::{Criterion, SamplingMode};
 
-use crate::gpu::Gpu;
+use crate::gpu::{self, Gpu};
 
 /// Enough for staging memory and caches to settle.
 const UNTIMED_ROUNDS: usize = 4;
@@ -44,9 +44,9 @@ pub trait Trial {
 }
 
 pub struct Suite {
-    pub gpu: Gpu,
     /// Whether to run every row, and not only the headline ones.
     pub full: bool,
+    adapter: wgpu::Adapter,
     criterion: Criterion,
     log: File,
     passes: usize,
@@ -57,7 +57,7 @@ pub struct Suite {
 
 impl Suite {
     pub fn new() -> Self {
-        let gpu = Gpu::open();
+        let adapter = gpu::find_adapter();
         let full = std::env::var_os("BENCH_FULL").is_some();
         let budget = Duration::from_millis(if full { 100 } else { 500 });
         let passes = std::env::var("BENCH_PASSES").map_or(if full { 1 } else { 5 }, |passes| {
@@ -74,7 +74,7 @@ impl Suite {
         let path = PathBuf::from(std::env::var_os("BENCH_LOG").unwrap_or(default_log.into()));
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         let mut log = File::create(&path).unwrap();
-        let info = gpu.device.adapter_info();
+        let info = adapter.get_info();
         println!("{} on {}; logging to {}", info.name, info.backend, path.display());
         let header = serde_json::json!({
             "adapter": info.name,
@@ -86,7 +86,7 @@ impl Suite {
             "arguments": std::env::args().skip(1).filter(|arg| arg != "--bench").collect::<Vec<_>>(),
         });
         writeln!(log, "{header}").unwrap();
-        Self { gpu, full, criterion, log, passes, pass: 0, later_rounds: HashMap::new() }
+        Self { full, adapter, criterion, log, passes, pass: 0, later_rounds: HashMap::new() }
     }
 
     /// Goes through `rows` several times. A machine's speed drifts from one second to the next,
@@ -104,7 +104,9 @@ impl Suite {
     pub fn measure<T: Trial>(&mut self, work: &str, contender: &str, set_up: impl Fn(&Gpu) -> T) {
         let (mut trial, mut rounds) = (None, Vec::new());
         let settled_trial = || -> T {
-            let mut trial = set_up(&self.gpu);
+            // A device for each row: wgpu sizes a pass's trackers to the most buffers that its
+            // device has ever held, so a peer with thousands would slow the rows after it.
+            let mut trial = set_up(&Gpu::open(&self.adapter));
             for _ in 0..UNTIMED_ROUNDS {
                 trial.round();
             }
