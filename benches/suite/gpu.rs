@@ -7,10 +7,8 @@ use wgpu::{Adapter, Buffer, BufferUsages, CommandEncoder};
 
 use crate::suite::Timing;
 
-/// The offset alignment of a device with default limits.
-pub const ALIGNMENT: usize = 256;
-
 pub const LIMITS: wgpu::Limits = wgpu::Limits::downlevel_defaults();
+pub const ALIGNMENT: usize = LIMITS.min_uniform_buffer_offset_alignment as usize;
 
 #[derive(Clone)]
 pub struct Gpu {
