@@ -1,8 +1,9 @@
 //! Encoding one draw for each object, or for each window of a batch.
 
 use uniform_arena::{Access, Shape, Uniform};
-use wgpu::{BindGroup, BindGroupLayout, BufferUsages, RenderPass};
+use wgpu::{BindGroup, BindGroupLayout, PrimitiveTopology, RenderPass};
 
+use crate::canvas::{Canvas, Program};
 use crate::contenders::arena::{Batched, Slots, WINDOW_BYTES};
 use crate::contenders::peers::{Peer, Way};
 use crate::gpu::{ALIGNMENT, Gpu};
@@ -91,94 +92,28 @@ fn peer_groups(gpu: &Gpu, objects: &[Model], way: Way) -> (BindGroupLayout, Vec<
 struct Drawing<F> {
     gpu: Gpu,
     pipeline: wgpu::RenderPipeline,
-    target: wgpu::TextureView,
+    canvas: Canvas,
     draw: F,
 }
 
 impl<F: Fn(&mut RenderPass<'_>)> Drawing<F> {
     fn new(gpu: &Gpu, layout: &BindGroupLayout, objects_per_bind: u32, draw: F) -> Self {
-        let device = &gpu.device;
-        let format = wgpu::TextureFormat::R32Uint;
         let source = format!(
             "const COUNT = {objects_per_bind};{}",
             include_str!("../../shaders/bench.wgsl")
         );
-        let source = wgpu::ShaderSource::Wgsl(source.into());
-        let module =
-            &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
-        let layout = wgpu::PipelineLayoutDescriptor {
-            bind_group_layouts: &[Some(layout)],
-            ..Default::default()
-        };
-        let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: None,
-            layout: Some(&device.create_pipeline_layout(&layout)),
-            vertex: wgpu::VertexState {
-                module,
-                entry_point: None,
-                compilation_options: Default::default(),
-                buffers: &[],
-            },
-            fragment: Some(wgpu::FragmentState {
-                module,
-                entry_point: None,
-                compilation_options: Default::default(),
-                targets: &[Some(format.into())],
-            }),
-            primitive: wgpu::PrimitiveState {
-                topology: wgpu::PrimitiveTopology::PointList,
-                ..Default::default()
-            },
-            depth_stencil: None,
-            multisample: Default::default(),
-            multiview_mask: None,
-            cache: None,
-        });
-        let target = device.create_texture(&wgpu::TextureDescriptor {
-            label: None,
-            size: wgpu::Extent3d { width: SIDE, height: SIDE, depth_or_array_layers: 1 },
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format,
-            usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
-            view_formats: &[],
-            texture_binding_view_dimension: None,
-        });
-        Self { gpu: gpu.clone(), pipeline, target: target.create_view(&Default::default()), draw }
+        let pipeline = Program::new(source, layout).pipeline(gpu, PrimitiveTopology::PointList);
+        Self { gpu: gpu.clone(), pipeline, canvas: Canvas::new(gpu, SIDE, SIDE), draw }
     }
 }
 
 impl<F: Fn(&mut RenderPass<'_>)> Trial for Drawing<F> {
     fn round(&mut self) -> Timing {
-        let attachment = wgpu::RenderPassColorAttachment {
-            view: &self.target,
-            depth_slice: None,
-            resolve_target: None,
-            ops: wgpu::Operations::default(),
-        };
-        let color_attachments = &[Some(attachment)];
-        self.gpu.frame(|encoder| {
-            let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-                color_attachments,
-                ..Default::default()
-            });
-            pass.set_pipeline(&self.pipeline);
-            (self.draw)(&mut pass);
-        })
+        self.gpu.frame(|encoder| (self.draw)(&mut self.canvas.begin_pass(encoder, &self.pipeline)))
     }
 
     fn check(&mut self) {
-        let texture = self.target.texture();
-        let buffer = &self.gpu.buffer(u64::from(SIDE * SIDE * 4), BufferUsages::COPY_SRC);
-        let layout =
-            wgpu::TexelCopyBufferLayout { bytes_per_row: Some(SIDE * 4), ..Default::default() };
-        self.gpu.frame(|encoder| {
-            let copy = wgpu::TexelCopyBufferInfo { buffer, layout };
-            encoder.copy_texture_to_buffer(texture.as_image_copy(), copy, texture.size());
-        });
-        let pixels = self.gpu.read([buffer]);
         let expected: Vec<u32> = (1..=COUNT as u32).collect();
-        assert!(pixels.starts_with(bytemuck::cast_slice(&expected)), "an object was not drawn");
+        assert!(self.canvas.pixels(&self.gpu).starts_with(&expected), "an object was not drawn");
     }
 }

@@ -26,9 +26,31 @@ pub fn find_adapter() -> Adapter {
     adapter
 }
 
+/// [`LIMITS`] as far as the adapter has them, and its immediates.
+pub fn limits(adapter: &Adapter) -> wgpu::Limits {
+    let offered = adapter.limits();
+    let has_immediates = adapter.features().contains(wgpu::Features::IMMEDIATES);
+    let max_immediate_size = if has_immediates { offered.max_immediate_size } else { 0 };
+    wgpu::Limits { max_immediate_size, ..LIMITS.or_worse_values_from(&offered) }
+}
+
+pub fn holds_buffer(adapter: &Adapter, size: usize) -> bool {
+    size as u64 <= limits(adapter).max_buffer_size
+}
+
+/// Whether a vertex shader can read a storage array of `size` bytes.
+pub fn reads_vertex_storage(adapter: &Adapter, size: usize) -> bool {
+    adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::VERTEX_STORAGE)
+        && size as u64 <= limits(adapter).max_storage_buffer_binding_size
+}
+
 impl Gpu {
     pub fn open(adapter: &Adapter) -> Self {
-        let descriptor = wgpu::DeviceDescriptor { required_limits: LIMITS, ..Default::default() };
+        let descriptor = wgpu::DeviceDescriptor {
+            required_features: adapter.features() & wgpu::Features::IMMEDIATES,
+            required_limits: limits(adapter),
+            ..Default::default()
+        };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
         Self { device, queue }
     }
@@ -50,6 +72,23 @@ impl Gpu {
         let descriptor =
             wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
         self.device.create_buffer(&descriptor)
+    }
+
+    pub fn shader(&self, wgsl: &str) -> wgpu::ShaderModule {
+        let source = wgpu::ShaderSource::Wgsl(wgsl.into());
+        self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source })
+    }
+
+    pub fn pipeline_layout(
+        &self,
+        group: Option<&wgpu::BindGroupLayout>,
+        immediate_size: u32,
+    ) -> wgpu::PipelineLayout {
+        self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            label: None,
+            bind_group_layouts: &[group],
+            immediate_size,
+        })
     }
 
     /// Records and submits one frame, then waits for it.

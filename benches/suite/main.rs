@@ -1,5 +1,6 @@
 //! uniform-arena beside everything a user could pick instead. See `docs/performance.md`.
 
+mod canvas;
 mod churn;
 mod contenders;
 mod draws;
@@ -11,9 +12,11 @@ mod packing;
 mod scene;
 mod suite;
 mod threads;
+mod whole;
 
 fn main() {
     suite::Suite::new().run(|suite| {
+        whole::run(suite);
         packing::run(suite);
         fields::run(suite);
         frames::run(suite);

@@ -90,6 +90,12 @@ pub struct PaddedModel {
     roughness: f32,
 }
 
+impl From<Model> for PaddedModel {
+    fn from(model: Model) -> Self {
+        model.padded()
+    }
+}
+
 #[derive(AsStd140)]
 struct CreviceModel {
     model: mint::ColumnMatrix4<f32>,

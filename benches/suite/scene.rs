@@ -37,9 +37,10 @@ impl<O: Object> Scene<O> {
     pub fn advance(&mut self, pattern: Pattern, changes: usize) {
         let count = self.objects.len();
         self.changed = match pattern {
-            Pattern::Random | Pattern::Shuffled => self.choose(count, changes),
+            Pattern::Random | Pattern::Shuffled => choose(&mut self.rng, count, changes),
             Pattern::Clustered => {
-                let clusters = self.choose(count / CLUSTER, changes.div_ceil(CLUSTER)).into_iter();
+                let clusters =
+                    choose(&mut self.rng, count / CLUSTER, changes.div_ceil(CLUSTER)).into_iter();
                 clusters.flat_map(|n| n * CLUSTER..(n + 1) * CLUSTER).take(changes).collect()
             }
             Pattern::Alternate => {
@@ -53,18 +54,18 @@ impl<O: Object> Scene<O> {
             self.objects[index] = O::new(self.rng.u16(..).into());
         }
     }
+}
 
-    /// `wanted` different numbers below `count`, in order, by Floyd's method.
-    fn choose(&mut self, count: usize, wanted: usize) -> Vec<usize> {
-        let mut taken = vec![false; count];
-        let mut chosen: Vec<usize> = (count - wanted..count)
-            .map(|last| {
-                let pick = Some(self.rng.usize(..=last)).filter(|&n| !taken[n]).unwrap_or(last);
-                taken[pick] = true;
-                pick
-            })
-            .collect();
-        chosen.sort_unstable();
-        chosen
-    }
+/// `wanted` different numbers below `count`, in order, by Floyd's method.
+pub fn choose(rng: &mut fastrand::Rng, count: usize, wanted: usize) -> Vec<usize> {
+    let mut taken = vec![false; count];
+    let mut chosen: Vec<usize> = (count - wanted..count)
+        .map(|last| {
+            let pick = Some(rng.usize(..=last)).filter(|&n| !taken[n]).unwrap_or(last);
+            taken[pick] = true;
+            pick
+        })
+        .collect();
+    chosen.sort_unstable();
+    chosen
 }

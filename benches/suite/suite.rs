@@ -46,7 +46,7 @@ pub trait Trial {
 pub struct Suite {
     /// Whether to run every row, and not only the headline ones.
     pub full: bool,
-    adapter: wgpu::Adapter,
+    pub adapter: wgpu::Adapter,
     criterion: Criterion,
     log: File,
     passes: usize,
@@ -63,12 +63,17 @@ impl Suite {
         let passes = std::env::var("BENCH_PASSES").map_or(if full { 1 } else { 5 }, |passes| {
             passes.parse().expect("BENCH_PASSES is a whole number")
         });
-        let criterion = Criterion::default()
+        let mut criterion = Criterion::default()
             .sample_size(10)
             .nresamples(2000)
             .warm_up_time(budget / 4)
             .measurement_time(budget)
             .configure_from_args();
+        // Started without cargo's `--bench`, criterion would only try each row once.
+        let has_mode = std::env::args().any(|arg| ["--bench", "--test", "--list"].contains(&&*arg));
+        if !has_mode && !cfg!(debug_assertions) {
+            criterion = criterion.profile_time(None);
+        }
 
         let default_log = concat!(env!("CARGO_TARGET_TMPDIR"), "/bench.jsonl");
         let path = PathBuf::from(std::env::var_os("BENCH_LOG").unwrap_or(default_log.into()));
@@ -77,6 +82,7 @@ impl Suite {
         let info = adapter.get_info();
         println!("{} on {}; logging to {}", info.name, info.backend, path.display());
         let header = serde_json::json!({
+            "commit": env!("BENCH_COMMIT"),
             "adapter": info.name,
             "driver": format!("{} {}", info.driver, info.driver_info).trim(),
             "backend": info.backend.to_str(),
