@@ -1,271 +1,303 @@
-"""Turns the benchmark suite's log into a block of docs/performance.md."""
+"""Prints the benchmark suite's ratios, and writes its tables into docs/performance.md."""
 
+import argparse
 import json
-import re
+import shlex
 import sys
 from collections import defaultdict
-from copy import copy
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
 from statistics import median
-from typing import Any, Iterable, Iterator, NamedTuple
+from typing import Any, NamedTuple
 
-import matplotlib
-from matplotlib.figure import Figure
+ROOT = Path(__file__).resolve().parent.parent
+PAGE = ROOT / "docs" / "performance.md"
 
-DOCS = Path(__file__).resolve().parent.parent / "docs"
-HEADLINE = "frame/100000x128/random/"
-CHANGES = [0, 100, 1000, 10_000, 50_000, 100_000]
-PER_MILLE = [1, 10, 100, 500, 1000]
-
-# The peers that give each object a slot of its own, as `set` does.
-PEERS = {
+RENDERERS = {
+    "pool": "Pool",
+    "push-values": "`push_values`",
+    "set": "`set`, binds",
+    "push": "`push`, binds",
+    "belt-binds": "Belt, binds",
+    "immediates": "Immediates",
+    "packed-rewrite": "Packed rewrite",
+    "kept-rewrite": "Kept, rewrite",
+    "kept-copies": "Kept, copies",
+    "scatter": "Kept, scatter",
+}
+UPLOADERS = {
+    "arena": "Arena, `set`",
+    "arena-batch": "Arena, batch",
+    "arena-push": "Arena, `push`",
     "belt-rewrite": "`Pod` rewrite into a belt",
+    "dense-rewrite": "Dense `Pod` rewrite",
     "belt-per-change": "Belt copy per change",
     "write-per-change": "`write_buffer` per change",
     "encase": "encase + `write_buffer`",
     "crevice": "crevice + `write_buffer`",
-    "buffer-per-object": "A buffer per object",
 }
-OURS = {"arena": "Arena, `set`", "arena-batch": "Arena, batch", "arena-push": "Arena, `push`"}
-NAMES = OURS | PEERS | {"dense-rewrite": "Dense `Pod` rewrite", "two-passes": "Belt rewrite through a CPU copy"}
+UPLOADS = {f"frame/100000x128/random/{changes}": changes for changes in [100, 1000, 10_000, 100_000]}
 
 
 class Time(NamedTuple):
+    """Microseconds until `submit` returned, and until the GPU was done."""
+
     cpu: float
     done: float
 
 
-Row = dict[str, Time]
+class Pass(NamedTuple):
+    """One pass over the suite: the header of its log, and times by work and contender."""
+
+    header: dict[str, Any]
+    times: dict[str, dict[str, Time]]
+
+    def device(self) -> str:
+        return f"{'software' if self.header['software'] else 'hardware'}-{self.header['backend']}"
+
+    def command(self) -> str:
+        words = [f"WGPU_BACKEND={self.header['backend']}", *["BENCH_FULL=1"] * self.header["full"]]
+        words += [f"BENCH_PASSES={self.header['passes']}", "cargo", "bench"]
+        if self.header["arguments"]:
+            words += ["--", *self.header["arguments"]]
+        return shlex.join(words)
 
 
-class Score(NamedTuple):
+class Scene(NamedTuple):
+    """The work of a whole frame."""
+
+    count: int
+    percent: int
+    meshes: int = 100
+
+    def work(self) -> str:
+        return f"whole/{self.count}in{self.meshes}/{self.count * self.percent // 100}"
+
+    def label(self) -> str:
+        meshes = "" if self.meshes == 100 else f" in {self.meshes:,} meshes"
+        return f"{self.count:,}{meshes}, {'all' if self.percent == 100 else f'{self.percent}%'} changed"
+
+
+UNIQUE_MESHES = Scene(10_000, 1, meshes=10_000)
+SCENES = [Scene(10**power, percent) for power in range(3, 7) for percent in [1, 10, 100]] + [UNIQUE_MESHES]
+
+
+class Peers(NamedTuple):
+    """The fastest of `names` counts. They do the same work as ours, unless `work` names another."""
+
+    label: str
+    names: list[str]
+    work: str | None = None
+
+
+class Ratio(NamedTuple):
+    """How many times as fast `ours` is as its peers, in CPU time."""
+
+    label: str
     work: str
-    found: float
-    target: float
-    at_least: bool
-    unit: str = "×"
+    ours: str
+    peers: Peers
+    # For the terminal only.
+    target: str = ""
+
+    def of(self, each: Pass) -> float | None:
+        ours = each.times.get(self.work, {}).get(self.ours)
+        theirs = each.times.get(self.peers.work or self.work, {})
+        peers = [theirs[name].cpu for name in self.peers.names if name in theirs]
+        return min(peers) / ours.cpu if ours and peers else None
 
 
-class Run:
-    """One pass over the suite."""
+def ratios() -> Iterator[Ratio]:
+    def whole(ours: str, scene: Scene, peers: Peers, target: str) -> Ratio:
+        return Ratio(f"{RENDERERS[ours].partition(',')[0]}, {scene.label()}", scene.work(), ours, peers, target)
 
-    def __init__(self, header: dict[str, Any], lines: Iterable[dict[str, Any]]) -> None:
-        self.header = header
-        self.rows: dict[str, Row] = defaultdict(dict)
-        for line in lines:
-            self.rows[line["work"]][line["contender"]] = Time(line["cpu_us"], line["done_us"])
-        self.rows = dict(self.rows)
-        self.kind = "software" if self.header["software"] else "hardware"
-        self.name = f"{self.kind}-{self.header['backend']}" + "-full" * self.header["full"]
+    binds = Peers("A belt with binds", ["belt-binds"])
+    packed = Peers("The packed rewrite", ["packed-rewrite"])
+    scatter = Peers("The hand-written scatter", ["scatter"])
+    common = Peers("The fastest common way", ["packed-rewrite", "kept-rewrite", "kept-copies"])
+    by_hand = Peers("The fastest way by hand", [*common.names, "scatter", "belt-binds", "immediates"])
 
-    def caption(self) -> str:
-        header = self.header
-        command = f"WGPU_BACKEND={header['backend']} " + "BENCH_FULL=1 " * header["full"]
-        command += f"BENCH_PASSES={header['passes']} cargo bench"
-        if header["arguments"]:
-            command += " -- " + " ".join(f"'{argument}'" for argument in header["arguments"])
-        return f"{header['adapter']}, a {self.kind} adapter ({header['driver']}): `{command}`"
+    yield whole("pool", Scene(100_000, 1), binds, "floor 25, goal 60")
+    yield whole("pool", Scene(100_000, 1), common, "floor 2.2, goal 4")
+    yield whole("pool", Scene(100_000, 1), scatter, "floor 0.5, goal 0.8")
+    yield whole("pool", Scene(100_000, 10), common, "floor 1.6, goal 2.5")
+    yield whole("pool", Scene(100_000, 100), by_hand, "floor 0.75, goal 0.95")
+    yield whole("pool", Scene(10_000, 10), common, "floor 1.3, goal 2")
+    yield whole("pool", UNIQUE_MESHES, binds, "floor 2, goal 2.5")
+    for count in [10_000, 100_000]:
+        yield whole("push-values", Scene(count, 1), packed, "floor 0.9, goal 1")
+    yield whole("set", Scene(10_000, 1), binds, "floor 1, goal 1.1")
+    yield whole("push", Scene(10_000, 1), binds, "floor 0.9, goal 0.95")
+    for percent in [1, 10, 100]:
+        million = Peers("A pool of 1,000,000", ["pool"], Scene(1_000_000, percent).work())
+        yield whole("pool", Scene(100_000, percent), million, "at most 15")
 
-    def group(self, name: str) -> dict[str, Row]:
-        return {work: row for work, row in self.rows.items() if work.startswith(name + "/")}
+    yield Ratio("Packing", "pack/10000", "arena", Peers("Copying `Pod`s", ["pod-copy"]))
+    yield Ratio("Packing", "pack/10000", "arena", Peers("The faster of encase and crevice", ["encase", "crevice"]))
+    yield Ratio("`bind`", "draw/10000", "arena", Peers("`set_bind_group`", ["set_bind_group"]))
+    allocators = Peers("slotmap and offset-allocator", ["slotmap+offset-allocator"])
+    yield Ratio("`insert` and `remove`", "churn/100000/1000", "arena", allocators)
+    yield Ratio("Filling a batch on two threads", "threads/100000", "2", Peers("One thread", ["1"]))
 
 
-def read(log: Path) -> Iterator[Run]:
+def read(log: Path) -> Iterator[Pass]:
     header, *lines = map(json.loads, log.read_text().splitlines())
-    return (Run(header, each) for _, each in groupby(lines, lambda line: line["pass"]))
+    for _, rows in groupby(lines, lambda line: line["pass"]):
+        times: dict[str, dict[str, Time]] = {}
+        for row in rows:
+            times.setdefault(row["work"], {})[row["contender"]] = Time(row["cpu_us"], row["done_us"])
+        yield Pass(header, times)
 
 
-def median_of(runs: list[Run]) -> Run:
-    """Each figure is the median of the runs that have it."""
-    times: dict[str, dict[str, list[Time]]] = defaultdict(lambda: defaultdict(list))
-    for run in runs:
-        for work, row in run.rows.items():
-            for name, time in row.items():
-                times[work][name].append(time)
-    merged = copy(runs[0])
-    merged.rows = {
-        work: {name: Time(*map(median, zip(*each))) for name, each in row.items()} for work, row in times.items()
-    }
-    return merged
-
-
-def table(head: list[str], rows: Iterable[list[str]]) -> str:
-    rule = ["---"] + ["---:"] * (len(head) - 1)
-    return "\n".join("| " + " | ".join(row) + " |" for row in [head, rule, *rows])
+def median_time(passes: list[Pass], work: str, contender: str) -> Time | None:
+    times = [time for each in passes if (time := each.times.get(work, {}).get(contender))]
+    return Time(*map(median, zip(*times))) if times else None
 
 
 def number(value: float) -> str:
     return f"{value:,.0f}" if value >= 10 else f"{value:.2f}"
 
 
-def against_peers(row: Row, ours: str, clock: str) -> float:
-    fastest = min(getattr(time, clock) for name, time in row.items() if name in PEERS)
-    return fastest / getattr(row[ours], clock)
+class Table(NamedTuple):
+    head: list[str]
+    rows: list[list[str]]
+    # The columns after these hold figures.
+    label_columns: int = 1
+
+    def markdown(self) -> str:
+        rule = ["---" if column < self.label_columns else "---:" for column in range(len(self.head))]
+        return "\n".join("| " + " | ".join(row) + " |" for row in [self.head, rule, *self.rows])
+
+    def text(self) -> str:
+        rows = [[cell.replace("`", "") for cell in row] for row in [self.head, *self.rows]]
+        widths = [max(map(len, column)) for column in zip(*rows)]
+        justify = [str.ljust if column < self.label_columns else str.rjust for column in range(len(widths))]
+        return "\n".join("  ".join(pad(cell, width) for pad, cell, width in zip(justify, row, widths)) for row in rows)
 
 
-def frame_table(run: Run) -> str:
-    def cell(time: Time | None) -> str:
+def times_table(corner: str, columns: Iterable[str], rows: dict[str, list[str]]) -> Table:
+    """Leaves out the rows and the columns that have no figure."""
+    filled = [[label, *cells] for label, cells in rows.items() if any(cells)]
+    head = [corner, *columns]
+    kept = [column for column in range(len(head)) if any(row[column] for row in filled)]
+    return Table([head[column] for column in kept], [[row[column] for column in kept] for row in filled])
+
+
+def frames_table(passes: list[Pass]) -> Table:
+    def cell(scene: Scene, name: str) -> str:
+        time = median_time(passes, scene.work(), name)
+        return f"{time.cpu:,.0f}" if time else ""
+
+    rows = {scene.label(): [cell(scene, name) for name in RENDERERS] for scene in SCENES}
+    return times_table("Whole frame, CPU µs", RENDERERS.values(), rows)
+
+
+def upload_table(passes: list[Pass]) -> Table:
+    def cell(work: str, name: str) -> str:
+        time = median_time(passes, work, name)
         return f"{time.cpu:,.0f} ({time.done:,.0f})" if time else ""
 
-    rows = [run.rows[f"{HEADLINE}{changes}"] for changes in CHANGES]
-    present = [name for name in NAMES if any(name in row for row in rows)]
-    return table(
-        ["µs to submit (until done)"] + [f"{changes:,} changed" for changes in CHANGES],
-        ([NAMES[name]] + [cell(row.get(name)) for row in rows] for name in present),
-    )
+    rows = {label: [cell(work, name) for work in UPLOADS] for name, label in UPLOADERS.items()}
+    columns = (f"{changes:,} changed" for changes in UPLOADS.values())
+    return times_table("Upload alone, of 100,000 objects: CPU µs (until done)", columns, rows)
 
 
-def scores(run: Run) -> Iterator[Score]:
-    def at_least(work: str, found: float, target: float) -> Score:
-        return Score(work, found, target, True)
-
-    def at_most(work: str, found: float, target: float, unit: str = "×") -> Score:
-        return Score(work, found, target, False, unit)
-
-    def cost(work: str, ours: str, *peers: str) -> float:
-        return run.rows[work][ours].cpu / min(run.rows[work][peer].cpu for peer in peers)
-
-    everything = f"{HEADLINE}100000"
-    for label, changes, ours, target in [
-        ("100 changed", 100, "arena", 2),
-        ("1,000 changed", 1000, "arena", 5),
-        ("10,000 changed", 10_000, "arena", 2),
-        ("all changed by `set`", 100_000, "arena", 0.7),
-        ("all changed by `write_batch`", 100_000, "arena-batch", 0.95),
-    ]:
-        row = run.rows[f"{HEADLINE}{changes}"]
-        yield at_least(f"Speed against the fastest peer, {label}", against_peers(row, ours, "cpu"), target)
-        yield at_least("… until the GPU is done", against_peers(row, ours, "done"), 0.75)
-    yield at_least("Speed of `write_batch` against encase", 1 / cost(everything, "arena-batch", "encase"), 2)
-    yield at_least("Speed of `push` against the belt rewrite", 1 / cost(everything, "arena-push", "belt-rewrite"), 0.85)
-    for label, work, target in [("all", everything, 0.65), ("1%", f"{HEADLINE}1000", 5)]:
-        found = 1 / cost(work, "arena-batch", "dense-rewrite")
-        yield at_least(f"Speed of a batch against the dense rewrite, {label} changed", found, target)
-    yield at_least("Speed of two threads against one", cost("threads/100000", "1", "2"), 1.5)
-
-    yield at_most("Cost of packing against copying `Pod`s", cost("pack/10000", "arena", "pod-copy"), 1.15)
-    yield at_most("… against the faster of encase and crevice", cost("pack/10000", "arena", "encase", "crevice"), 1)
-    yield at_most("Cost of a resolved path against a typed field", cost("field/10000", "path", "typed"), 3)
-    churn = cost("churn/100000/1000", "arena", "slotmap+offset-allocator")
-    yield at_most("Cost of insert and remove against slotmap + offset-allocator", churn, 1.5)
-    yield at_most("Cost of `bind` against `set_bind_group`", cost("draw/10000", "arena", "set_bind_group"), 1.1)
-    small, large = (run.rows[f"scale/{count}x128/random/100"]["arena"].cpu for count in [10_000, 1_000_000])
-    yield at_most("Cost of 100 changes among 1,000,000 against among 10,000", large / small, 2)
-    # A round is a thousand flushes, so its microseconds are one flush's nanoseconds.
-    yield at_most("A clean flush of 1,000,000 values", run.rows["clean-flush/1000000/1000"]["arena"].cpu, 1000, " ns")
+def measured_ratios(passes: list[Pass]) -> Iterator[tuple[Ratio, list[str]]]:
+    """Each ratio is taken within a pass, since a machine's speed drifts between them."""
+    for ratio in ratios():
+        if found := sorted(value for each in passes if (value := ratio.of(each))):
+            spread = f"{number(found[0])}–{number(found[-1])}" if len(found) > 1 else ""
+            yield ratio, [ratio.label, ratio.peers.label, number(median(found)) + "×", spread]
 
 
-def target_table(runs: list[Run]) -> str:
-    columns = 4 if len(runs) > 1 else 3
-
-    def row(each: tuple[Score, ...]) -> list[str]:
-        work, _, target, at_least, unit = each[0]
-        found = sorted(score.found for score in each)
-        missed = median(found) < target if at_least else median(found) > target
-        return [
-            work,
-            f"{'≥' if at_least else '≤'} {target}{unit}",
-            "**missed:** " * missed + number(median(found)) + unit,
-            f"{number(found[0])}–{number(found[-1])}",
-        ][:columns]
-
-    return table(["Work", "Target", "Measured", "Range"][:columns], map(row, zip(*map(scores, runs))))
+def ratios_table(passes: list[Pass]) -> Table:
+    return Table(["Work", "Against", "Speed", "Range"], [row for _, row in measured_ratios(passes)], 2)
 
 
-def chart(run: Run) -> str:
-    matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "uniform-arena"})
-    figure = Figure(figsize=(10, 4.2), layout="constrained")
-    left, right = figure.subplots(1, 2, sharey=True)
-    for axes, clock, title in [(left, "cpu", "CPU time to submit"), (right, "done", "Until the GPU is done")]:
-        for name, label in NAMES.items():
-            rows = ((changes, run.rows[f"{HEADLINE}{changes}"]) for changes in CHANGES[1:])
-            points = [(changes / 1000, getattr(row[name], clock)) for changes, row in rows if name in row]
-            if len(points) > 1:
-                width = 2.8 if name in OURS else 1.1
-                axes.loglog(*zip(*points), marker=".", linewidth=width, label=label.replace("`", ""))
-        axes.set(title=title, xlabel="Share of 100,000 objects changed")
-        axes.xaxis.set_major_formatter("{x:g}%")
-        axes.yaxis.set_major_formatter("{x:,.0f} µs")
-        axes.grid(alpha=0.3)
-    right.legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
-    figure.suptitle(f"{run.header['adapter']}, {run.header['backend']} ({run.kind})")
-    path = f"images/frame-{run.name}.svg"
-    figure.savefig(DOCS / path, metadata={"Date": None, "Creator": None})
-    return f"![Frame cost against the share of objects changed]({path})"
+def targets_table(passes: list[Pass]) -> Table:
+    rows = [[*row, ratio.target] for ratio, row in measured_ratios(passes)]
+    return Table(["Work", "Against", "Speed", "Range", "Target"], rows, 2)
 
 
-def others(run: Run) -> Iterator[str]:
-    for title, work in [("Packing 10,000 objects", "pack/10000"), ("Drawing 10,000 objects", "draw/10000")]:
-        times = ", ".join(f"{name} {time.cpu:,.0f}" for name, time in run.rows[work].items())
-        yield f"{title}, CPU µs: {times}."
+def planner_table(passes: list[Pass]) -> Table:
+    """The works of `BENCH_FULL=1` in which a forced route most outruns the planner's choice."""
+    losses: dict[str, list[float]] = defaultdict(list)
+    for each in passes:
+        for work, times in each.times.items():
+            if "planner" in times:
+                losses[work].append(times["planner"].done / min(time.done for time in times.values()))
+    worst = sorted(losses, key=lambda work: -median(losses[work]))[:10]
+    rows = [[work, number(median(losses[work])) + "×"] for work in worst]
+    return Table([f"The planner's worst of {len(losses)} works", "Time against the best route"], rows)
 
 
-def grid_table(rows: dict[str, Row]) -> str:
-    cells: dict[tuple[int, int], dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for work, row in rows.items():
-        count, size, changes = map(int, re.findall(r"\d+", work))
-        cells[size, count][changes * 1000 // count].append(against_peers(row, "arena", "cpu"))
-
-    def spread(ratios: list[float]) -> str:
-        text = "–".join(dict.fromkeys(number(ratio) for ratio in (min(ratios), max(ratios))))
-        return f"**{text}**" if min(ratios) < 1 else text
-
-    return table(
-        ["Speed of `set` against the fastest peer"] + [f"{share / 10:g}% changed" for share in PER_MILLE],
-        (
-            [f"{count:,} × {size:,} bytes"] + [spread(shares[share]) if shares[share] else "" for share in PER_MILLE]
-            for (size, count), shares in sorted(cells.items())
-        ),
-    )
+Tabulate = Callable[[list[Pass]], Table]
+PAGE_PARTS: dict[str, Tabulate] = {"frames": frames_table, "upload": upload_table, "ratios": ratios_table}
+TERMINAL_PARTS: list[Tabulate] = [frames_table, upload_table, targets_table, planner_table]
 
 
-def planner_summary(rows: dict[str, Row]) -> str:
-    regret = {
-        work: row["planner"].done / min(time.done for name, time in row.items() if name != "planner")
-        for work, row in rows.items()
+def caption(passes: list[Pass]) -> str:
+    sources = {
+        f"{each.header['adapter']} ({each.header['driver']}), commit {each.header.get('commit', 'unknown')}"
+        for each in passes
     }
-    close = sum(ratio <= 1.25 for ratio in regret.values()) / len(regret)
-    worst = max(regret, key=regret.__getitem__)
-    return (
-        f"The planner is within 1.25× of the best forced route on {close:.1%} of {len(regret)} cells "
-        f"(target 90%{', **missed**' * (close < 0.9)}), and at worst {regret[worst]:.2f}× "
-        f"(target 2×{', **missed**' * (regret[worst] > 2)}), on `{worst}`."
-    )
+    if len(sources) > 1:
+        sys.exit(f"error: one table would mix {' with '.join(sorted(sources))}; report those logs apart")
+    commands = " and ".join(dict.fromkeys(f"`{each.command()}`" for each in passes))
+    return f"{sources.pop()}: {commands}, {f'median of {len(passes)} passes' if len(passes) > 1 else 'one pass'}."
 
 
-def paragraphs(runs: list[Run]) -> Iterator[str]:
-    run = median_of(runs)
-    yield run.caption() + (f", medians of {len(runs)} passes." if len(runs) > 1 else ", one pass.")
-    if not run.header["full"]:
-        yield from [chart(run), frame_table(run)]
-        if run.header["backend"] == "vulkan":  # The targets are set for it alone.
-            yield target_table(runs)
-        yield from others(run)
-        return
-    if frames := run.group("frame"):
-        yield grid_table(frames)
-    if routes := run.group("route"):
-        yield planner_summary(routes)
+def part(tabulate: Tabulate, passes: list[Pass]) -> tuple[Table, str] | None:
+    """A table and its caption, if any pass has figures for it."""
+    used = [each for each in passes if tabulate([each]).rows]
+    return (tabulate(used), caption(used)) if used else None
 
 
-def publish(name: str, runs: list[Run]) -> None:
-    """Replaces the block of the same kind of run, or adds one at the end."""
-    page = DOCS / "performance.md"
+def with_block(page: str, name: str, text: str) -> str:
+    """Replaces the block of that name, or adds one at the end."""
     begin, end = f"<!-- begin {name} -->", f"<!-- end {name} -->"
-    before, _, rest = page.read_text().partition(begin)
-    block = "\n\n".join([begin, *paragraphs(runs), end])
-    page.write_text(before + block + rest.partition(end)[2] if rest else f"{before}\n{block}\n")
+    before, found, rest = page.partition(begin)
+    if found and end not in rest:
+        sys.exit(f"error: {PAGE} has `{begin}` and no `{end}`")
+    block = f"{begin}\n\n{text}\n\n{end}"
+    return before + block + rest.partition(end)[2] if found else f"{page}\n{block}\n"
 
 
-try:
-    kinds: dict[str, list[Run]] = defaultdict(list)
-    for log in sys.argv[1:]:
-        for run in read(Path(log)):
-            kinds[run.name].append(run)
-    for name, runs in kinds.items():
-        publish(name, runs)
-except FileNotFoundError as error:
-    sys.exit(f"error: no {error.filename}; run `cargo bench` first")
-except KeyError as row:
-    sys.exit(f"error: a log lacks the row {row}; run `cargo bench` with no filter")
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="scripts/bench-report", description=__doc__)
+    parser.add_argument("--print", action="store_true", help="only print, and leave the page as it is")
+    parser.add_argument(
+        "logs",
+        metavar="LOG",
+        nargs="*",
+        type=Path,
+        default=[ROOT / "target" / "tmp" / "bench.jsonl"],
+        help="by default that of the last `cargo bench`; the passes of one device give medians",
+    )
+    arguments = parser.parse_args()
+
+    devices: dict[str, list[Pass]] = defaultdict(list)
+    for log in arguments.logs:
+        try:
+            for each in read(log):
+                devices[each.device()].append(each)
+        except (OSError, ValueError, KeyError) as error:
+            sys.exit(f"error: {log} is no log of `cargo bench` ({error})")
+    if not devices:
+        sys.exit("error: the logs have no rows; run `cargo bench` with a filter that matches some")
+
+    page = PAGE.read_text(encoding="utf-8")
+    for device, passes in devices.items():
+        for table, source in filter(None, (part(tabulate, passes) for tabulate in TERMINAL_PARTS)):
+            print(source, table.text(), "", sep="\n")
+        for name, tabulate in PAGE_PARTS.items():
+            if found := part(tabulate, passes):
+                table, source = found
+                page = with_block(page, f"{device} {name}", f"{table.markdown()}\n\n{source}")
+    if not arguments.print:
+        PAGE.write_text(page, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
