@@ -52,8 +52,8 @@ use crate::{Access, BatchLayout, Result, Uniform};
 /// # Errors
 ///
 /// The calls that write source return [`Error::Undeclarable`](crate::Error::Undeclarable) for a
-/// name that the language reserves or cannot spell, for two things with one name, and for a type
-/// or a binding that the language lacks.
+/// name that the language reserves or cannot spell, for two things with one name or at one
+/// binding, and for a type or a binding that the language lacks.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Declarations {

@@ -8,6 +8,7 @@ use crate::layout::{Field, Kind, Layout, Rules, Scalar};
 
 /// Uniform arrays and structs lie on multiples of this.
 const ROW: u64 = 16;
+const WORD: u64 = Scalar::U32.size();
 
 /// The member of a struct that exists only to pad or to hold one value.
 const WRAPPED: &str = "value";
@@ -82,7 +83,13 @@ fn with_filler(name: &str, members: Vec<(&str, u64, Layout)>, size: u64) -> Layo
         .map(|number| format!("_pad{number}"))
         .filter(|filler| members.iter().all(|(name, ..)| name != filler));
     let mut fields = Vec::new();
-    let mut fill = |fields: &mut Vec<Field>, mut from: u64, to: u64| {
+    let mut fill_gap = |fields: &mut Vec<Field>, mut from: u64, to: u64, next_align: u64| {
+        // naga pads HLSL in whole words, so half a word needs a member even if alignment skips it.
+        let to = if from.next_multiple_of(next_align) == to {
+            from.next_multiple_of(WORD).min(to)
+        } else {
+            to
+        };
         while from < to {
             let filler = filler(from, to);
             from += filler.size();
@@ -92,15 +99,11 @@ fn with_filler(name: &str, members: Vec<(&str, u64, Layout)>, size: u64) -> Layo
 
     let (mut end, mut align) = (0_u64, 1);
     for (name, offset, layout) in &members {
-        if end.next_multiple_of(layout.extent().align) != *offset {
-            fill(&mut fields, end, *offset);
-        }
+        fill_gap(&mut fields, end, *offset, layout.extent().align);
         fields.push(Field::new(*name, layout.clone()));
         (end, align) = (offset + layout.size(), layout.extent().align.max(align));
     }
-    if end.next_multiple_of(align) != size {
-        fill(&mut fields, end, size);
-    }
+    fill_gap(&mut fields, end, size, align);
     Layout::structure(Rules::Wgsl, name, fields)
 }
 
@@ -108,7 +111,7 @@ fn with_filler(name: &str, members: Vec<(&str, u64, Layout)>, size: u64) -> Layo
 fn filler(from: u64, to: u64) -> Layout {
     match (from % ROW, (to - from) / ROW) {
         (0, rows @ 1..) => Layout::array(Rules::Wgsl, Layout::vector(Scalar::U32, 4), rows),
-        _ if from.is_multiple_of(Scalar::U32.size()) => Layout::scalar(Scalar::U32),
+        _ if from.is_multiple_of(WORD) => Layout::scalar(Scalar::U32),
         _ => Layout::scalar(Scalar::F16),
     }
 }

@@ -16,6 +16,7 @@ pub(super) fn write(items: &[Item], language: Language) -> Result<String> {
         structs: Vec::new(),
         bindings: Vec::new(),
         globals: HashMap::new(),
+        bound: HashMap::new(),
     };
     items.iter().try_for_each(|item| source.add(item))?;
     let directive = source.directive.map(String::from);
@@ -34,6 +35,8 @@ struct Source {
     bindings: Vec<String>,
     /// Every name at module scope, with its type if it is a struct.
     globals: HashMap<String, Option<Layout>>,
+    /// The name that was given to each group and binding.
+    bound: HashMap<(u32, u32), String>,
 }
 
 impl Source {
@@ -44,6 +47,7 @@ impl Source {
             Item::Uniform { binding, value } => {
                 let value = Cell::for_variable(value, language);
                 self.add_variable(&binding.name, &value)?;
+                self.claim_binding(binding)?;
                 self.bindings.push(language.uniform(binding, &value));
                 Ok(())
             }
@@ -65,6 +69,7 @@ impl Source {
     ) -> Result<()> {
         let (language, function) = (self.language, &binding.name);
         self.claim(function, None)?;
+        self.claim_binding(binding)?;
         let name = format!("{}_batch", function.trim_end_matches('_'));
         self.add_variable(&name, &cell.layout)?;
         let getter =
@@ -138,6 +143,18 @@ impl Source {
             None => "choose another",
         };
         problem.map_or(Ok(()), |problem| Err(self.refuse(name, &format!("{problem}; {cure}"))))
+    }
+
+    fn claim_binding(&mut self, Binding { group, index, name }: &Binding) -> Result<()> {
+        match self.bound.insert((*group, *index), name.clone()) {
+            Some(first) if self.language.has_binding_numbers() => {
+                let problem = format!(
+                    "`{first}` is already at binding {index} of group {group}; choose another binding"
+                );
+                Err(self.refuse(name, &problem))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn refuse(&self, name: &str, problem: &str) -> Error {

@@ -19,7 +19,12 @@ impl Language {
         }
     }
 
+    /// GLSL ES 3.00 has none, and naga reads the dimensions of GLSL 4.50's in reverse.
     pub fn has_arrays_of_arrays(self) -> bool {
+        self == Self::Wgsl
+    }
+
+    pub fn has_binding_numbers(self) -> bool {
         self != Self::GlslEs300
     }
 

@@ -52,7 +52,8 @@ fn each_language_has_its_own_spelling() {
     );
     assert_eq!(
         declarations.glsl_450().unwrap(),
-        "struct Grid {\n    ivec4 cells[3][2];\n};\n\n\
+        "struct Cell32_array_vec4i_2 {\n    ivec4 value[2];\n};\n\n\
+         struct Grid {\n    Cell32_array_vec4i_2 cells[3];\n};\n\n\
          layout(std140, set = 1, binding = 2) uniform grid_block { Grid grid; };\n"
     );
     assert_eq!(
@@ -145,6 +146,34 @@ fn two_things_with_one_name_are_refused() {
     assert!(refusal(new().uniform::<Lamp>(0, 0, "Lamp").wgsl()).contains("declared twice"));
     let wgsl = new().include::<Numbered<1>>().include::<Numbered<2>>().wgsl().unwrap();
     assert!(wgsl.contains("struct Row1 {") && wgsl.contains("struct Row2 {"), "{wgsl}");
+}
+
+#[test]
+fn two_variables_at_one_binding_are_refused() {
+    let layout = Gpu::noop().arena().batch_layout::<Lamp>(4096).unwrap();
+    let sun = || Declarations::new().uniform::<Lamp>(1, 2, "sun");
+    let twice = sun().uniform::<Vec4>(1, 2, "fog");
+    assert_eq!(
+        refusal(twice.wgsl()),
+        "cannot declare `fog` in WGSL: `sun` is already at binding 2 of group 1; \
+         choose another binding"
+    );
+    let with_batch = sun().batch(&layout, Access::Storage, 1, 2, "lamp");
+    assert!(refusal(with_batch.glsl_450()).contains("`sun` is already at binding 2"));
+    assert!(sun().uniform::<Vec4>(2, 1, "fog").uniform::<Vec4>(1, 1, "sky").wgsl().is_ok());
+    assert!(twice.glsl_es_300().is_ok(), "that language has no binding numbers");
+}
+
+#[test]
+fn half_a_word_of_padding_is_a_member() {
+    #[derive(Uniform)]
+    struct Fade(half::f16, #[uniform(vector)] [half::f16; 2], half::f16, Vec4);
+
+    assert_eq!(
+        Declarations::new().include::<Fade>().wgsl().unwrap(),
+        "enable f16;\n\nstruct Fade {\n    _0: f16,\n    _pad0: f16,\n    _1: vec2h,\n    \
+         _2: f16,\n    _pad1: f16,\n    _3: vec4f,\n}\n"
+    );
 }
 
 #[test]

@@ -101,6 +101,9 @@ mod with_f16 {
         Half { x: f16 }
         Halves { a: f16, b: f32, c: #[vector] [f16; 3], d: f16, e: #[vector] [f16; 2] }
         NestedHalves { a: f16, b: Half, c: [Half; 2], d: #[array] [f16; 3], e: #[vector] [f16; 4] }
+        HalfThenPair { a: f16, b: #[vector] [f16; 2], c: f16, d: #[vector] [f16; 3], e: #[vector] [f16; 2] }
+        HalfThenWords { a: f16, b: Vec2, c: Vec3, d: f16, e: Mat3, f: #[vector] [f16; 3], g: u32, h: f16 }
+        HalfGrids { a: #[vector] [[f16; 3]; 2], b: f16, c: #[array] [[f16; 2]; 3] }
     }
 }
 
@@ -120,6 +123,7 @@ pub fn bare() -> Vec<Case> {
         Case::of::<Mat4>(),
         Case::of::<[Vec2; 3]>(),
         Case::of::<[Odd; 3]>(),
+        Case::of::<[[Vec4; 3]; 2]>(),
     ]
 }
 
