@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use crate::binding::{View, sealed::Bindable};
 use crate::handle::{About, Key, impl_plain_data, sealed::Entry};
-use crate::store::ROW;
+use crate::plan::ROW;
 use crate::{Error, Result, Shape, Uniform};
 
 /// How a shader reads a batch.
@@ -49,11 +49,14 @@ impl<T: Uniform> BatchLayout<T> {
             Self { stride, window_len: window_bytes / stride / step * step, about: PhantomData }
         };
         let dense = with_stride(size as u32);
+        if dense.window_len > 0 {
+            return Ok(dense);
+        }
         let padded =
             (dense.stride..=dense.stride.next_multiple_of(alignment)).step_by(ROW as usize);
         let longest =
             padded.map(with_stride).min_by_key(|layout| std::cmp::Reverse(layout.window_len));
-        Ok(longest.filter(|_| dense.window_len == 0).unwrap_or(dense))
+        Ok(longest.unwrap_or(dense))
     }
 }
 
@@ -113,7 +116,9 @@ pub struct Window {
     pub(crate) key: Key,
     pub(crate) first: u32,
     pub(crate) len: u32,
-    pub(crate) offset: u32,
+    /// How many elements it would show if the batch were full: at least one.
+    pub(crate) room: u32,
+    pub(crate) stride: u32,
     pub(crate) shape: Shape,
 }
 
@@ -132,7 +137,8 @@ impl Window {
 impl Bindable for Window {
     #[inline]
     fn view(&self) -> View {
-        let Self { key, first, len, offset, shape } = *self;
-        View { key, slots: first..first + len, offset, shape }
+        let Self { key, first, room, stride, shape, .. } = *self;
+        let offset = key.slot.offset + first * stride;
+        View { key, slots: first..first + room, span: offset..offset + room * stride, shape }
     }
 }

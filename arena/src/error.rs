@@ -5,6 +5,11 @@ use std::fmt::{self, Debug, Display};
 /// The result of an arena call.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// The cure when both flushes refuse.
+const FLUSH_BETWEEN: &str = "no flush can serve a pass that is already recorded behind a \
+    `flush_into`: call `flush_into` between the change and the pass that binds it. \
+    To give this frame up, drop its encoders and call `begin_frame`";
+
 /// Why an arena refused a call. A refused call changes nothing.
 #[derive(Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -120,24 +125,39 @@ pub enum Error {
     /// `flush_into` was called after a value was bound with changes that no flush had sent.
     #[error(
         "the value at offset {offset} was bound before it was flushed, so `flush_into` would \
-         upload it after its draw; call `flush_into` before the pass, or use only `flush`, \
-         after the pass and before `submit`"
+         upload it after its draw; {}",
+        if *.after_flush_into {
+            FLUSH_BETWEEN
+        } else {
+            "call `flush_into` before the pass, or use only `flush`, \
+             after the pass and before `submit`"
+        }
     )]
     #[non_exhaustive]
     FlushIntoAfterBind {
         /// Where the value is.
         offset: u32,
+        /// Whether an earlier `flush_into` of this frame rules `flush` out as well.
+        after_flush_into: bool,
     },
 
-    /// `flush` was called in a frame in which `flush_into` had recorded an upload.
+    /// `flush` was called while an upload of this frame's `flush_into` had yet to finish.
     #[error(
         "`flush` would send {pending_bytes} bytes ahead of this frame's `flush_into`, whose older \
-         copy could undo them; use `flush_into` again, or submit and call `begin_frame` first"
+         copy could undo them; {}",
+        if *.already_bound {
+            FLUSH_BETWEEN
+        } else {
+            "use `flush_into` again, or first submit that encoder and then \
+             wait for it or call `begin_frame`"
+        }
     )]
     #[non_exhaustive]
     FlushAfterFlushInto {
         /// The bytes that are waiting.
         pending_bytes: u64,
+        /// Whether some of them were bound already, which rules `flush_into` out as well.
+        already_bound: bool,
     },
 
     /// The device lacks something that the call needs.

@@ -60,7 +60,9 @@ mod binding;
 mod declare;
 mod error;
 mod field;
+mod gpu;
 mod handle;
+mod packing;
 mod plan;
 #[cfg(feature = "reflect")]
 pub mod reflect;
@@ -70,9 +72,9 @@ mod upload;
 
 #[cfg(feature = "diagnostics")]
 pub use arena::diagnostics;
-pub use arena::{Arena, ArenaBuilder, Chunk, Pushes, Stats, Writer};
+pub use arena::{Arena, ArenaBuilder, Cached, Chunk, Pushes, Stats, Writer};
 pub use batch::{Access, Batch, BatchLayout, Window};
-pub use binding::{Bindable, Cached, Group, Pass, Shape};
+pub use binding::{Bindable, Group, Pass, Shape};
 pub use declare::Declarations;
 pub use error::{Error, Result};
 pub use field::FieldPath;

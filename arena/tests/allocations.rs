@@ -30,6 +30,9 @@ fn allocations_in_a_steady_frame(count: usize) -> u64 {
             arena.set_if_changed(heir, &[Mat4::ZERO; 2]).unwrap();
             arena.set_element(batch, index, &OBJECT).unwrap();
             arena.push(&OBJECT).unwrap();
+            arena.push_prefix::<_, 8>(&[OBJECT; 3][..1 + index % 3]).unwrap();
+            let pushed = arena.push_batch(&layout, 2).unwrap();
+            arena.write_batch(pushed, [OBJECT; 2]).unwrap();
         }
         let mut writer = arena.writer();
         handles.iter().for_each(|&handle| writer.set(handle, &OBJECT).unwrap());
@@ -47,6 +50,30 @@ fn a_steady_frame_allocates_nothing_per_value() {
     let [few, many] = [100, 3000].map(allocations_in_a_steady_frame);
     println!("{few} allocations for 100 values, {many} for 3,000");
     assert!(many <= few);
+}
+
+#[test]
+fn pushing_allocates_nothing_once_frames_have_settled() {
+    let (device, queue) = wgpu::Device::noop(&Default::default());
+    let mut arena = Arena::new(&device, &queue);
+    let layout = arena.batch_layout::<Object>(16 << 10).unwrap();
+    let mut allocations_in_a_frame = |_| {
+        let pushes = measure(|| {
+            arena.begin_frame();
+            for len in 1..50 {
+                arena.push(&OBJECT).unwrap();
+                arena.push(&[OBJECT; 8]).unwrap();
+                arena.push_prefix::<_, 64>(&[OBJECT; 64][..len]).unwrap();
+                let batch = arena.push_batch(&layout, len).unwrap();
+                arena.write_batch(batch, std::iter::repeat_n(&OBJECT, len)).unwrap();
+            }
+            arena.push_chunks::<Object>(1000, 100).unwrap();
+        });
+        arena.flush().unwrap();
+        pushes.count_total
+    };
+    // The one is the `Vec` that `push_chunks` returns.
+    assert_eq!((0..8).map(&mut allocations_in_a_frame).skip(4).collect::<Vec<_>>(), [1; 4]);
 }
 
 #[test]

@@ -9,6 +9,7 @@ mod frames;
 mod gpu;
 mod objects;
 mod packing;
+mod scaling;
 mod scene;
 mod suite;
 mod threads;
@@ -23,5 +24,6 @@ fn main() {
         churn::run(suite);
         draws::run(suite);
         threads::run(suite);
+        scaling::run(suite);
     });
 }

@@ -5,7 +5,7 @@ use std::borrow::Borrow;
 use std::ops::Range;
 
 use super::Arena;
-use super::values::{pack, slot_size};
+use crate::packing::{pack, slot_size, with_slot};
 use crate::store::{Geometry, Lifetime};
 use crate::{Access, Batch, BatchLayout, Error, Result, Shape, Uniform, Window};
 
@@ -36,8 +36,8 @@ impl Arena {
     /// not fit `window_bytes`.
     pub fn batch_layout<T: Uniform>(&self, window_bytes: u32) -> Result<BatchLayout<T>> {
         self.check_fits_binding(type_name::<T>(), Shape::of::<T>())?;
-        let limit = self.uploader.gpu.limits.max_uniform_buffer_binding_size;
-        BatchLayout::new(u64::from(window_bytes).min(limit) as u32, self.slots.alignment())
+        let limit = self.gpu.limits.max_uniform_buffer_binding_size;
+        BatchLayout::new(u64::from(window_bytes).min(limit) as u32, self.store.alignment())
     }
 
     /// Adds an empty batch with room for `capacity` elements, which lives until it is
@@ -76,24 +76,16 @@ impl Arena {
     ) -> Result<()> {
         let values = values.into_iter();
         let len = self.check_batch_len(batch, values.len())?;
-        let (block, stride) = (batch.key.slot.block, batch.layout.stride as usize);
-        let span = self.shadow.block(block).geometry.strides(0..len);
-        self.order.note_write(|| span.clone());
-        if let Some(mut view) = self.uploader.mirror(span).filter(|_| stride == slot_size::<T>()) {
-            let (mut values, mut mirror) = (values, view.slice(..));
-            self.shadow.write_all_mirrored(block, 0..len, move |slots| {
-                for slot in slots.chunks_exact_mut(slot_size::<T>()) {
-                    if let Some(value) = values.next() {
-                        pack(value.borrow(), slot);
-                    }
-                    mirror.split_off(..slot.len()).expect("they are as long").copy_from_slice(slot);
-                }
-            });
-        } else {
-            let slots = self.shadow.write_all(block, 0..len).chunks_exact_mut(stride);
-            slots.zip(values).for_each(|(slot, value)| pack(value.borrow(), slot));
-        }
-        self.shadow.set_len(block, len);
+        let stride = batch.layout.stride as usize;
+        self.store.replace_elements(batch.key.slot, len, |slots| {
+            // A constant stride lets the compiler drop the padding and the bounds checks.
+            if stride == slot_size::<T>() {
+                pack_each(values, slots.chunks_exact_mut(slot_size::<T>()))
+            } else {
+                pack_each(values, slots.chunks_exact_mut(stride))
+            }
+        });
+        self.note_element_writes(batch, 0..len);
         Ok(())
     }
 
@@ -111,7 +103,9 @@ impl Arena {
     ) -> Result<()> {
         let cure = "lengthen the batch with `resize_batch` or `write_batch` first";
         Error::check_range("element", index, 0..self.batch_len(batch)?, cure)?;
-        pack(value, self.write_slot(batch.key.slot.element(index as u32, batch.layout.stride)));
+        let (element, stride) = (index as u32, batch.layout.stride);
+        // The rest of a padded stride is zero already.
+        with_slot(value, |bytes| self.write(batch.key.slot.element(element, stride), 0, bytes));
         Ok(())
     }
 
@@ -123,7 +117,7 @@ impl Arena {
     pub fn resize_batch<T>(&mut self, batch: Batch<T>, len: usize) -> Result<()> {
         let old_len = self.batch_len(batch)? as u32;
         let len = self.check_batch_len(batch, len)?;
-        self.shadow.set_len(batch.key.slot.block, len);
+        self.store.set_len(batch.key.slot, len);
         if len > old_len {
             self.write_elements(batch, old_len..len).fill(0);
         }
@@ -138,12 +132,13 @@ impl Arena {
     #[inline]
     pub fn batch_len<T>(&self, batch: Batch<T>) -> Result<usize> {
         self.check(batch.key)?;
-        Ok(self.shadow.block(batch.key.slot.block).len as usize)
+        Ok(self.store.shadow().block(batch.key.slot.block).len as usize)
     }
 
     /// The windows that cover a batch's elements: [`bind`](Self::bind) each and draw its instances.
     ///
-    /// With [`Access::Storage`] there is always exactly one, which spans the whole capacity.
+    /// With [`Access::Storage`] there is always exactly one, which spans the whole capacity. Do
+    /// not count on `arrayLength`: Direct3D 12 widens the binding to the end of the buffer.
     ///
     /// # Errors
     ///
@@ -153,25 +148,29 @@ impl Arena {
         batch: Batch<T>,
         access: Access,
     ) -> Result<impl ExactSizeIterator<Item = Window> + use<T>> {
-        let len = self.batch_len(batch)? as u32;
+        let (len, slots) = (self.batch_len(batch)? as u32, batch.capacity.max(1));
         let (count, window_len, shape) = match access {
             Access::Uniform => {
                 let window_len = batch.layout.window_len;
                 (len.div_ceil(window_len), window_len, batch.layout.shape(access))
             }
-            Access::Storage => (1, len, self.storage_shape(batch)?),
+            Access::Storage => (1, slots, self.storage_shape(batch)?),
         };
         Ok((0..count).map(move |window| {
             let first = window * window_len;
-            let offset = batch.key.slot.offset + first * batch.layout.stride;
-            Window { key: batch.key, first, len: window_len.min(len - first), offset, shape }
+            let (len, room) = (window_len.min(len - first), window_len.min(slots - first));
+            Window { key: batch.key, first, len, room, stride: batch.layout.stride, shape }
         }))
     }
 
     pub(super) fn write_elements<T>(&mut self, batch: Batch<T>, elements: Range<u32>) -> &mut [u8] {
-        let block = batch.key.slot.block;
-        self.order.note_write(|| self.shadow.block(block).geometry.strides(elements.clone()));
-        self.shadow.write_all(block, elements)
+        self.note_element_writes(batch, elements.clone());
+        self.store.write_elements(batch.key.slot, elements)
+    }
+
+    fn note_element_writes<T>(&self, batch: Batch<T>, elements: Range<u32>) {
+        let geometry = self.store.shadow().block(batch.key.slot.block).geometry;
+        self.order.note_writes(geometry.strides(elements));
     }
 
     fn check_batch_len<T>(&self, batch: Batch<T>, len: usize) -> Result<u32> {
@@ -196,7 +195,7 @@ impl Arena {
         let geometry = self.array_geometry(stride, stride, capacity)?;
         // The last window is bound at full size, however few elements it has.
         let reach = u64::from(geometry.slots.div_ceil(layout.window_len)) * shape.size;
-        let gpu = &self.uploader.gpu;
+        let gpu = &self.gpu;
         let align =
             if gpu.has_storage() { gpu.limits.min_storage_buffer_offset_alignment } else { 1 };
         let key = self.allocate_array(geometry, align, reach, shape, lifetime)?;
@@ -218,4 +217,16 @@ impl Arena {
         self.check_storage_at(type_name::<[T]>(), shape, batch.key.slot.offset)?;
         Ok(shape)
     }
+}
+
+/// Returns how many values there were, since an iterator can misreport that.
+#[inline(always)]
+fn pack_each<'a, T: Uniform>(
+    values: impl Iterator<Item: Borrow<T>>,
+    slots: impl Iterator<Item = &'a mut [u8]>,
+) -> u32 {
+    slots.zip(values).fold(0, |count, (slot, value)| {
+        pack(value.borrow(), slot);
+        count + 1
+    })
 }

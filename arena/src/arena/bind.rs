@@ -3,7 +3,7 @@
 use wgpu::{BindGroup, BindGroupLayout, BindingResource};
 
 use super::Arena;
-use crate::binding::View;
+use crate::binding::{self, Buffers, Runs, View};
 use crate::{Bindable, Error, Group, Pass, Result, Shape, Uniform};
 
 impl Arena {
@@ -12,7 +12,7 @@ impl Arena {
     ///
     /// It states the size of `T`, so types of different sizes cannot share one.
     pub fn bind_group_layout<T: Uniform>(&self) -> BindGroupLayout {
-        self.groups.layout(&self.uploader.gpu, Shape::of::<T>())
+        binding::layout(&self.gpu, Shape::of::<T>(), self.groups.visibility)
     }
 
     /// Like [`bind_group_layout`](Self::bind_group_layout), for what has no single Rust type,
@@ -24,7 +24,7 @@ impl Arena {
     /// [`Error::TooLarge`] for a shape that is larger than a binding.
     pub fn bind_group_layout_for(&self, shape: Shape) -> Result<BindGroupLayout> {
         self.check_fits_binding("this shape", shape)?;
-        Ok(self.groups.layout(&self.uploader.gpu, shape))
+        Ok(binding::layout(&self.gpu, shape, self.groups.visibility))
     }
 
     /// Sets bind group `index` of a render pass, compute pass or bundle to show `value`.
@@ -47,11 +47,12 @@ impl Arena {
     pub fn bind(&self, pass: &mut impl Pass, index: u32, value: impl Bindable) -> Result<()> {
         let view = value.view();
         self.check_view(&view)?;
-        self.note_bind(pass, &view);
+        self.note_bind(runs(pass), &view);
+        let groups = self.groups.showing(&view, runs(pass));
         if view.shape.storage_element.is_none() {
-            pass.set_group(index, self.groups.uniform(view.shape), &[view.offset]);
+            pass.set_group(index, groups.uniform(view.shape), &[view.offset()]);
         } else {
-            pass.set_group(index, &self.groups.storage(&self.uploader, view.shape), &[view.offset]);
+            pass.set_group(index, &groups.storage(&self.gpu, view.shape), &[view.offset()]);
         }
         Ok(())
     }
@@ -69,9 +70,11 @@ impl Arena {
     /// panics. So is a group that dates from before a [`rebuild`](Self::rebuild) on another device.
     pub fn bind_group(&self, pass: &mut impl Pass, index: u32, group: &Group) -> Result<()> {
         group.views().try_for_each(|view| self.check_view(view))?;
-        let current = group.current(self, &self.uploader.gpu.device)?;
-        group.views().for_each(|view| self.note_bind(pass, view));
-        pass.set_group(index, &current, &[]);
+        let with_earlier = self.groups.uses_earlier(runs(pass));
+        let buffers = Buffers { arena: self.id, epoch: self.epoch, with_earlier };
+        let built = group.on(buffers, &self.groups, &self.gpu.device);
+        group.views().for_each(|view| self.note_bind(runs(pass), view));
+        pass.set_group(index, &built, &[]);
         Ok(())
     }
 
@@ -91,7 +94,7 @@ impl Arena {
             return Err(Error::bad_option("shape", problem));
         }
         self.check_fits_binding("this shape", shape)?;
-        let capacity = self.slots.space.capacity();
+        let capacity = self.store.capacity();
         if shape.size > u64::from(capacity) {
             let problem = format!(
                 "it takes {} bytes and the buffer has {capacity}; \
@@ -108,13 +111,14 @@ impl Arena {
     ///
     /// Prefer a [`Group`]. The arena does not see this one being set, so it cannot report that
     /// the value was removed, or flushed too late.
+    ///
     /// # Errors
     ///
     /// Those of [`bind`](Self::bind).
     pub fn fixed_binding(&self, value: impl Bindable) -> Result<BindingResource<'_>> {
         let view = value.view();
         self.check_view(&view)?;
-        Ok(view.shape.resource(self.buffer(), view.offset))
+        Ok(view.shape.resource(self.buffer(), view.offset()))
     }
 
     /// Sets a bind group of your own, with a value for each of its dynamic entries.
@@ -163,32 +167,46 @@ impl Arena {
         values.sort_unstable_by_key(|&(binding, _)| binding);
         let views = values.map(|(_, value)| value.view());
         views.iter().try_for_each(|view| self.check_view(view))?;
-        views.iter().for_each(|view| self.note_bind(pass, view));
-        pass.set_group(index, group, &views.map(|view| view.offset));
+        views.iter().for_each(|view| self.note_bind(runs(pass), view));
+        pass.set_group(index, group, &views.map(|view| view.offset()));
         Ok(())
     }
 
-    /// `rebuild` vouches for uniform bindings, but a storage window may date from an abler device.
+    /// `rebuild` checks that the new device can bind every uniform, but not every storage window.
     #[inline]
     fn check_view(&self, view: &View) -> Result<()> {
         self.check(view.key)?;
         match view.shape.storage_element {
             None => Ok(()),
-            Some(_) => self.check_storage_at("this storage window", view.shape, view.offset),
+            Some(_) => self.check_storage_at("this storage window", view.shape, view.offset()),
         }
     }
 
-    #[inline]
-    fn note_bind<P: Pass>(&self, _: &P, view: &View) {
-        self.uploader.expose();
-        if P::IS_BUNDLE {
+    #[inline(always)]
+    fn note_bind(&self, runs: Runs, view: &View) {
+        self.targets.expose();
+        // A bundle reads nothing until it is replayed, so it may be recorded before the flush.
+        if runs == Runs::Later {
             return;
         }
-        let block = || self.shadow.block(view.key.slot.block);
-        let dirty = || !self.shadow.is_clean() && block().is_dirty(view.slots.clone());
-        if self.order.bound_unflushed().is_none() && (dirty() || self.mailbox.holds(view.offset)) {
-            self.order.note_unflushed_bind(view.offset);
+        if self.order.bound_unflushed().is_none() && self.is_unflushed(view) {
+            self.order.note_unflushed_bind(view.offset());
         }
-        self.order.note_bind(|| block().geometry.strides(view.slots.clone()));
+        self.order.note_bind(view.span.clone());
     }
+
+    #[inline(always)]
+    fn is_unflushed(&self, view: &View) -> bool {
+        let shadow = self.store.shadow();
+        let is_dirty = || {
+            let block = shadow.block(view.key.slot.block);
+            block.is_dirty(view.slots.start..view.slots.end.min(block.len))
+        };
+        !shadow.is_clean() && is_dirty() || self.store.logs.set_value_at(view.offset())
+    }
+}
+
+#[inline(always)]
+fn runs<P: Pass>(_: &P) -> Runs {
+    P::RUNS
 }

@@ -7,9 +7,10 @@ use wgpu::{BufferUsages, Device, Features, Queue, ShaderStages};
 
 use super::Arena;
 use crate::binding::{Groups, Order};
-use crate::plan::Planner;
-use crate::store::{ROW, Shadow, Slots};
-use crate::upload::{Gpu, Uploader};
+use crate::gpu::Gpu;
+use crate::plan::{Changes, ROW, Terms};
+use crate::store::Store;
+use crate::upload::{Targets, Uploader};
 use crate::{Error, Result};
 
 /// The largest uniform binding of a default device, so that an empty arena can bind any type.
@@ -90,18 +91,18 @@ impl ArenaBuilder {
         let gpu = Gpu::new(device, queue, self.label.clone());
         let alignment = gpu.limits.min_uniform_buffer_offset_alignment.max(ROW);
         let (capacity, ceiling) = self.sizes(&gpu, alignment)?;
-        let shadow = Shadow::default();
-        let uploader = Uploader::new(gpu, self.usage, capacity, &shadow)?;
+        let store = Store::new(alignment, capacity);
+        let targets = Targets::new(&gpu, self.usage, &store)?;
         Ok(Arena {
             id: next_id(),
-            slots: Slots::new(alignment, capacity),
-            shadow,
-            planner: Planner::new(uploader.costs()),
-            uploader,
-            groups: Groups::new(self.visibility),
+            store,
+            changes: Changes::default(),
+            terms: Terms { costs: gpu.costs(), forced: None },
+            gpu,
+            uploader: Uploader::default(),
+            groups: Groups::new(self.visibility, targets.current()),
+            targets,
             order: Order::new(alignment, capacity),
-            mailbox: Default::default(),
-            scratch: Vec::new(),
             #[cfg(feature = "reflect")]
             unfit_for_gl: Vec::new(),
             initial_capacity: capacity,

@@ -29,27 +29,27 @@ impl Arena {
     /// A scatter that the device cannot run falls back to copies, and merged copies that come to a
     /// single copy are reported as [`Route::OneCopy`].
     pub fn force_route(&mut self, route: Option<Route>) {
-        self.planner.forced = route;
+        self.terms.forced = route;
     }
 
     /// The planner's cost model, to read or to override. It is chosen for the device, and
     /// [`rebuild`](Self::rebuild) chooses it again.
     pub fn costs_mut(&mut self) -> &mut Costs {
-        &mut self.planner.costs
+        &mut self.terms.costs
     }
 
     /// The whole buffer, as consecutive ranges of bytes in different states.
     pub fn slot_map(&self) -> Vec<(Range<u32>, SlotState)> {
         let mut used = Vec::new();
-        for tenant in self.slots.tenants(&self.shadow) {
-            for slot in tenant.slots {
-                let state = match tenant.lifetime {
+        for allocation in self.store.allocations() {
+            for slot in allocation.slots {
+                let state = match allocation.lifetime {
                     None => SlotState::Removed,
                     Some(Lifetime::Frame) => SlotState::Pushed,
-                    Some(_) if tenant.block.is_dirty(slot..slot + 1) => SlotState::Dirty,
+                    Some(_) if allocation.block.is_dirty(slot..slot + 1) => SlotState::Dirty,
                     Some(_) => SlotState::Live,
                 };
-                extend(&mut used, tenant.block.geometry.strides(slot..slot + 1), state);
+                extend(&mut used, allocation.block.geometry.strides(slot..slot + 1), state);
             }
         }
         used.sort_unstable_by_key(|(range, _)| range.start);
@@ -60,7 +60,7 @@ impl Arena {
             end = range.end;
             extend(&mut map, range, state);
         }
-        extend(&mut map, end..self.slots.space.capacity(), SlotState::Free);
+        extend(&mut map, end..self.store.capacity(), SlotState::Free);
         map
     }
 }

@@ -36,7 +36,6 @@ impl Arena {
         field: FieldPath<T, V>,
         value: &V,
     ) -> Result<()> {
-        (field.pack)(value, self.write_part(handle.key, field.bytes()?)?);
-        Ok(())
+        self.write_part(handle.key, field.bytes()?, |out| (field.pack)(value, out))
     }
 }

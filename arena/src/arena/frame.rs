@@ -1,10 +1,13 @@
 //! Beginning a frame, and flushing it.
+//!
+//! A flush lists the changes, checks the order of calls, stages the upload, records it, and only
+//! then commits. Nothing before the recording alters a value or forgets a change.
 
 use wgpu::CommandEncoder;
 
 use super::Arena;
-use crate::plan::Changes;
-use crate::{Error, FlushReport, Result, Route};
+use crate::upload::{IfDropped, Submitter, Upload};
+use crate::{Error, FlushReport, Result};
 
 impl Arena {
     /// Frees what was pushed or removed since the last call, and staging memory that has lain idle.
@@ -14,12 +17,11 @@ impl Arena {
     ///
     /// It logs a warning, once, if that frame bound a changed value and never flushed it.
     pub fn begin_frame(&mut self) {
-        self.apply_writers();
         self.recover_lost_uploads();
-        self.slots.end_frame(&mut self.shadow);
-        self.shadow.drop_mirrored();
-        self.uploader.begin_frame();
-        self.mailbox.begin_frame();
+        self.store.begin_frame();
+        self.uploader.staging.begin_frame();
+        self.uploader.scatter.begin_frame();
+        self.targets.begin_frame().for_each(|buffer| self.uploader.scatter.forget(&buffer));
         self.groups.begin_frame();
         self.order.begin_frame();
         self.began_frame = true;
@@ -48,12 +50,22 @@ impl Arena {
     /// # Errors
     ///
     /// [`Error::FlushIntoAfterBind`] if a value was bound while it had unflushed changes.
+    /// [`Error::Device`] if the device has no memory for the upload.
     pub fn flush_into(&mut self, encoder: &mut CommandEncoder) -> Result<FlushReport> {
-        let Some(changes) = self.pending_changes() else { return Ok(FlushReport::default()) };
-        if let Some(offset) = self.order.bound_unflushed() {
-            return Err(Error::FlushIntoAfterBind { offset });
+        let mut report = FlushReport::default();
+        if self.find_changes() > 0 {
+            if let Some(offset) = self.order.bound_unflushed() {
+                let after_flush_into = self.uploader.staging.is_with_caller();
+                return Err(Error::FlushIntoAfterBind { offset, after_flush_into });
+            }
+            report = self.stage()?;
+            self.uploader.staging.record(&self.gpu, encoder, Submitter::Caller);
+            self.commit();
         }
-        self.upload(encoder, true, changes)
+        // Even with nothing to send, the passes of `encoder` now rely on this buffer's contents.
+        self.targets.expose();
+        self.groups.note_flush_into();
+        Ok(report)
     }
 
     /// Submits the upload of every change, ahead of all that you have recorded but not submitted.
@@ -74,65 +86,63 @@ impl Arena {
     /// # Errors
     ///
     /// [`Error::FlushAfterFlushInto`] if there are changes, and this frame
-    /// [`flush_into`](Self::flush_into) has recorded into an encoder that was not dropped.
+    /// [`flush_into`](Self::flush_into) has recorded an upload that the GPU has yet to finish.
+    /// [`Error::Device`] if the device has no memory for the upload, or refuses it.
     pub fn flush(&mut self) -> Result<FlushReport> {
-        let Some(changes) = self.pending_changes() else { return Ok(FlushReport::default()) };
-        if self.uploader.lent_this_frame() {
-            return Err(Error::FlushAfterFlushInto { pending_bytes: changes.bytes });
+        let pending_bytes = self.find_changes();
+        if pending_bytes == 0 {
+            return Ok(FlushReport::default());
         }
+        if self.uploader.staging.is_with_caller() {
+            let already_bound = self.order.bound_unflushed().is_some();
+            return Err(Error::FlushAfterFlushInto { pending_bytes, already_bound });
+        }
+        let report = self.stage()?;
+        let (gpu, staging) = (&self.gpu, &mut self.uploader.staging);
+        gpu.submit(report.uploaded_bytes, |encoder| {
+            staging.record(gpu, encoder, Submitter::Arena)
+        })?;
         self.order.warn_of_rewrite();
-        let gpu = &self.uploader.gpu;
-        let descriptor = wgpu::CommandEncoderDescriptor { label: Some(&gpu.label) };
-        let mut encoder = gpu.device.create_command_encoder(&descriptor);
-        let report = self.upload(&mut encoder, false, changes)?;
-        self.uploader.gpu.queue.submit([encoder.finish()]);
+        self.commit();
         Ok(report)
     }
 
     /// Makes the next flush send everything. Call it after a submit that wgpu rejected: unlike a
     /// dropped encoder, that cannot be seen from here.
     pub fn resend_all(&mut self) {
-        self.shadow.mark_all();
+        self.store.mark_all();
     }
 
     pub(super) fn recover_lost_uploads(&mut self) {
-        if self.uploader.collect() {
+        if self.uploader.staging.collect() {
             self.resend_all();
         }
     }
 
-    fn pending_changes(&mut self) -> Option<Changes> {
-        self.apply_writers();
+    /// Returns how many bytes are waiting for a flush.
+    fn find_changes(&mut self) -> u64 {
         self.recover_lost_uploads();
-        self.shadow.sort_changes();
-        let changes = Changes::of(&self.shadow);
-        if changes.bytes == 0 {
-            self.shadow.mark_clean(false);
-            return None;
-        }
-        Some(changes)
+        self.store.changes(&mut self.changes);
+        self.changes.bytes
     }
 
-    fn upload(
-        &mut self,
-        encoder: &mut CommandEncoder,
-        lent: bool,
-        mut changes: Changes,
-    ) -> Result<FlushReport> {
-        let can_scatter = self.uploader.can_scatter(changes);
-        let rewritten = self.planner.rewritten(&self.shadow, changes, can_scatter);
-        let mirrored = rewritten
-            .and_then(|span| self.uploader.record_mirror(encoder, lent, &mut self.shadow, span));
-        if mirrored.is_some() {
-            changes = Changes::of(&self.shadow);
+    /// The last step that can fail: what it stages must be recorded at once.
+    fn stage(&mut self) -> Result<FlushReport> {
+        let upload = Upload {
+            changes: &self.changes,
+            source: self.store.shadow(),
+            targets: self.targets.all(),
+            if_dropped: IfDropped::Discard,
+        };
+        self.uploader.stage(&self.gpu, upload, self.terms)?;
+        Ok(self.uploader.staging.queued())
+    }
+
+    fn commit(&mut self) {
+        // Without a change nothing was staged, and stale padding is still stale.
+        if self.changes.bytes > 0 {
+            self.store.commit();
         }
-        let mut plan = self.planner.plan(&self.shadow, changes, can_scatter);
-        if plan.route() == Route::Scatter && !self.uploader.compile_scatter() {
-            plan = self.planner.plan(&self.shadow, changes, false);
-        }
-        let report = self.uploader.record(encoder, lent, &self.shadow, changes, &plan)?;
-        self.shadow.mark_clean(true);
         self.order.flushed();
-        Ok(mirrored.map_or(report, |mirrored| mirrored.and(report)))
     }
 }

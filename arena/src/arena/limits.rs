@@ -7,7 +7,7 @@ const USE_WINDOWS: &str = "draw the batch with `Access::Uniform`";
 
 impl Arena {
     pub(super) fn check_fits_binding(&self, what: &'static str, shape: Shape) -> Result<()> {
-        let limits = &self.uploader.gpu.limits;
+        let limits = &self.gpu.limits;
         let limit = match shape.storage_element {
             None => limits.max_uniform_buffer_binding_size,
             Some(_) => self.check_storage().map(|()| limits.max_storage_buffer_binding_size)?,
@@ -26,7 +26,7 @@ impl Arena {
     ) -> Result<()> {
         self.check_fits_binding(what, shape)?;
         // Only a batch that `rebuild` brought over from another device can be misaligned.
-        let available = u64::from(self.uploader.gpu.limits.min_storage_buffer_offset_alignment);
+        let available = u64::from(self.gpu.limits.min_storage_buffer_offset_alignment);
         let needed = 1 << offset.trailing_zeros();
         if available > needed {
             let limit = "min_storage_buffer_offset_alignment";
@@ -36,7 +36,7 @@ impl Arena {
     }
 
     fn check_storage(&self) -> Result<()> {
-        let gpu = &self.uploader.gpu;
+        let gpu = &self.gpu;
         let limit = if !gpu.has_storage() {
             "max_storage_buffers_per_shader_stage"
         } else if gpu.limits.max_dynamic_storage_buffers_per_pipeline_layout == 0 {
@@ -53,7 +53,7 @@ impl Arena {
             let cure = "request that limit for the new device, or fill a new arena";
             Err(Error::DeviceLimit { limit, available, needed, cure })
         };
-        let (alignment, capacity) = (self.slots.alignment(), self.slots.space.capacity().into());
+        let (alignment, capacity) = (self.store.alignment(), self.store.capacity().into());
         let new_alignment = limits.min_uniform_buffer_offset_alignment;
         if new_alignment > alignment {
             return refuse(

@@ -1,8 +1,9 @@
-//! The arena: the public face that joins slots, shadow, planner, uploader and bindings.
+//! The arena: the public face that checks arguments, and joins store, uploader and bindings.
 
 mod batches;
 mod bind;
 mod builder;
+mod cached;
 #[cfg(feature = "diagnostics")]
 pub mod diagnostics;
 mod fields;
@@ -21,14 +22,16 @@ use std::fmt;
 use std::num::NonZeroU32;
 
 pub use builder::ArenaBuilder;
+pub use cached::Cached;
 pub use stats::Stats;
 pub use threads::{Chunk, Pushes, Writer};
 
 use crate::binding::{Groups, Order};
+use crate::gpu::Gpu;
 use crate::handle::Key;
-use crate::plan::Planner;
-use crate::store::{Lifetime, Shadow, Slots};
-use crate::upload::Uploader;
+use crate::plan::{Changes, Terms};
+use crate::store::{Lifetime, Store};
+use crate::upload::{Targets, Uploader};
 use crate::{Error, Result};
 
 /// One uniform buffer, shared by values of any types, that uploads only what changed.
@@ -43,15 +46,15 @@ use crate::{Error, Result};
 /// changes nothing.
 pub struct Arena {
     id: NonZeroU32,
-    slots: Slots,
-    shadow: Shadow,
-    planner: Planner,
+    gpu: Gpu,
+    store: Store,
+    /// What the flush at hand sends. Between flushes it is kept for its memory.
+    changes: Changes,
+    terms: Terms,
     uploader: Uploader,
+    targets: Targets,
     groups: Groups,
     order: Order,
-    mailbox: threads::Mailbox,
-    /// Where `set_if_changed` packs a value to compare it.
-    scratch: Vec<u8>,
     /// The records that GL would misread, some of which may have been removed since.
     #[cfg(feature = "reflect")]
     unfit_for_gl: Vec<crate::reflect::Record>,
@@ -78,7 +81,8 @@ impl Arena {
 
     /// The buffer. Growth replaces it, and changes the [`epoch`](Self::epoch).
     pub fn buffer(&self) -> &wgpu::Buffer {
-        self.uploader.expose()
+        self.targets.expose();
+        self.targets.current()
     }
 
     /// A number that changes whenever the buffer is replaced.
@@ -89,13 +93,9 @@ impl Arena {
         self.epoch
     }
 
-    pub(crate) fn id(&self) -> NonZeroU32 {
-        self.id
-    }
-
     #[inline]
     fn is_live(&self, key: Key) -> bool {
-        key.arena == self.id && self.slots.is_live(key.slot)
+        key.arena == self.id && self.store.is_live(key.slot)
     }
 
     #[inline]
@@ -119,10 +119,10 @@ impl Arena {
 impl fmt::Debug for Arena {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Arena")
-            .field("label", &self.uploader.gpu.label)
+            .field("label", &self.gpu.label)
             .field("id", &self.id)
             .field("len", &self.len())
-            .field("capacity", &self.slots.space.capacity())
+            .field("capacity", &self.store.capacity())
             .field("epoch", &self.epoch)
             .finish_non_exhaustive()
     }

@@ -3,7 +3,7 @@
 use std::any::type_name;
 
 use super::Arena;
-use super::values::{pack, slot_size};
+use crate::packing::{pack, slot_size, with_packed};
 use crate::store::{Geometry, Lifetime};
 use crate::{Error, Handle, Result, Shape, Uniform};
 
@@ -40,9 +40,6 @@ impl Arena {
 
     /// Like [`insert_prefix`](Self::insert_prefix), for one frame.
     ///
-    /// Unlike [`push`](Self::push), it allocates memory for each value. For many a frame, insert
-    /// them once and call [`set_prefix`](Self::set_prefix).
-    ///
     /// # Errors
     ///
     /// Those of `insert_prefix`.
@@ -72,8 +69,7 @@ impl Arena {
         let cure = "give no more elements than the array has";
         Error::check_range("prefix length", elements.len(), 0..N + 1, cure)?;
         let len = elements.len() * slot_size::<T>();
-        pack_all(elements, self.write_part(handle.key, 0..len)?);
-        Ok(())
+        self.write_part(handle.key, 0..len, |out| pack_all(elements, out))
     }
 
     fn add_prefix<T: Uniform, const N: usize>(
@@ -90,10 +86,13 @@ impl Arena {
         self.check_fits_binding(type_name::<[T; N]>(), shape)?;
         let size = (elements.len() * slot_size::<T>()) as u32;
         let geometry = Geometry { offset: 0, stride: size, size, slots: 1 };
-        let key = self.allocate_array(geometry, 1, shape.size, shape, lifetime)?;
-        self.shadow.set_len(key.slot.block, 1);
-        pack_all(elements, self.shadow.write(key.slot.block, 0));
-        Ok(Handle::new(key))
+        let add = |bytes: &[u8]| {
+            let key = self.allocate_array(geometry, 1, shape.size, shape, lifetime)?;
+            self.store.set_len(key.slot, 1);
+            self.store.write(key.slot, 0..bytes.len()).copy_from_slice(bytes);
+            Ok(Handle::new(key))
+        };
+        with_packed(size as usize, |out| pack_all(elements, out), add)
     }
 }
 

@@ -5,7 +5,8 @@ use wgpu::{Device, Queue};
 use super::Arena;
 use super::builder::check_visibility;
 use crate::Result;
-use crate::upload::{Gpu, Uploader};
+use crate::gpu::Gpu;
+use crate::upload::{Targets, Uploader};
 
 impl Arena {
     /// Moves the arena to a new device, as after the old one was lost.
@@ -33,19 +34,21 @@ impl Arena {
     /// [`Error::BadOption`](crate::Error::BadOption) if it lacks a stage of the arena's visibility.
     /// On GL, also `Error::BadShader` until you remove each record that `insert_record` refuses there.
     pub fn rebuild(&mut self, device: &Device, queue: &Queue) -> Result<()> {
-        let gpu = Gpu::new(device, queue, self.uploader.gpu.label.clone());
+        let gpu = Gpu::new(device, queue, self.gpu.label.clone());
         self.check_limits(&gpu.limits)?;
         check_visibility(self.groups.visibility, device)?;
         #[cfg(feature = "reflect")]
         self.check_records_on(&gpu)?;
-        let alignment = u64::from(self.slots.alignment());
+        let alignment = u64::from(self.store.alignment());
         let largest = gpu.limits.max_buffer_size / alignment * alignment;
 
-        let capacity = self.slots.space.capacity();
-        self.uploader = Uploader::new(gpu, self.uploader.extra_usage, capacity, &self.shadow)?;
+        self.targets = Targets::new(&gpu, self.targets.extra_usage, &self.store)?;
+        self.uploader = Uploader::default();
         self.ceiling = u64::from(self.ceiling).min(largest) as u32;
-        self.planner.costs = self.uploader.costs();
-        self.groups.rebuild(&self.uploader);
+        self.terms.costs = gpu.costs();
+        self.groups.begin_frame();
+        self.groups.replace_buffer(&gpu, self.targets.current());
+        self.gpu = gpu;
         self.order.begin_frame();
         self.epoch += 1;
         Ok(())

@@ -2,9 +2,9 @@
 
 use super::Arena;
 use crate::Result;
+use crate::gpu::Gpu;
 use crate::reflect::{Locator, Record, Schema, Value};
 use crate::store::Lifetime;
-use crate::upload::Gpu;
 
 /// Values set by name. These calls need the `reflect` feature.
 impl Arena {
@@ -35,11 +35,11 @@ impl Arena {
     /// `@align` that departs from std140.
     pub fn insert_record(&mut self, schema: &Schema) -> Result<Record> {
         let fits_gl = match schema.check_on_gl() {
-            Err(error) if self.uploader.gpu.is_gl() => return Err(error),
+            Err(error) if self.gpu.is_gl() => return Err(error),
             verdict => verdict.is_ok(),
         };
         let key = self.allocate("this schema", schema.shape(), Lifetime::UntilRemoved)?;
-        self.shadow.write(key.slot.block, key.slot.index).fill(0);
+        self.store.write(key.slot, 0..schema.shape().size as usize).fill(0);
         let record = Record { key, schema: schema.clone() };
         if !fits_gl {
             self.note_unfit_for_gl(record.clone());
@@ -62,8 +62,10 @@ impl Arena {
         value: &V,
     ) -> Result<()> {
         let offset = path.offset_in(&record.schema)?;
-        value.write(self.write_part(record.key, offset..offset + V::EXTENT.size as usize)?);
-        Ok(())
+        self.write_part(record.key, offset..offset + V::EXTENT.size as usize, |out| {
+            out.fill(0);
+            value.write(out);
+        })
     }
 
     /// Reads one member of a record, as it was last set.

@@ -18,23 +18,26 @@ pub struct Stats {
     pub free_bytes: u64,
     /// The CPU copy of the values.
     pub shadow_bytes: u64,
-    /// Upload memory, idle or in flight, and what is kept for [writers](Arena::writer).
+    /// Upload memory, idle or in flight, and what is kept for [writers](Arena::writer) and for
+    /// [`write_batch`](Arena::write_batch).
     pub staging_bytes: u64,
 }
 
 impl Arena {
     /// Where the memory goes. It visits every value, so keep it out of your hot path.
     pub fn stats(&self) -> Stats {
+        let (shadow, uploader) = (self.store.shadow(), &self.uploader);
+        let for_writes = self.store.logs.bytes() + shadow.spare_bytes();
         let mut stats = Stats {
-            capacity: self.slots.space.capacity().into(),
-            shadow_bytes: self.shadow.shadow_bytes() as u64,
-            staging_bytes: self.uploader.staging_bytes() + self.mailbox.bytes(),
+            capacity: self.store.capacity().into(),
+            shadow_bytes: shadow.bytes(),
+            staging_bytes: uploader.staging.bytes() + uploader.scatter.bytes() + for_writes,
             ..Stats::default()
         };
-        for tenant in self.slots.tenants(&self.shadow) {
-            let room = tenant.room.len() as u64;
-            let live = tenant.block.bytes(tenant.slots).len() as u64;
-            if tenant.lifetime.is_some() {
+        for allocation in self.store.allocations() {
+            let room = u64::from(allocation.room);
+            let live = allocation.block.bytes(allocation.slots).len() as u64;
+            if allocation.lifetime.is_some() {
                 stats.live_bytes += live;
                 stats.padding_bytes += room - live;
             } else {

@@ -5,22 +5,9 @@ use std::ops::Range;
 
 use super::Arena;
 use crate::handle::Key;
+use crate::packing::{slot_size, with_packed, with_slot};
 use crate::store::{Lifetime, Request, Slot};
 use crate::{Entry, Error, Handle, Result, Shape, Uniform};
-
-/// The bytes of a slot that holds a `T`.
-#[inline]
-pub(super) const fn slot_size<T: Uniform>() -> usize {
-    Shape::of::<T>().size as usize
-}
-
-/// Packs `value` into the start of `slot`, and zeroes the rest of its last row.
-#[inline]
-pub(super) fn pack<T: Uniform>(value: &T, slot: &mut [u8]) {
-    let (packed, tail) = slot[..slot_size::<T>()].split_at_mut(T::SIZE);
-    value.pack(packed);
-    tail.fill(0);
-}
 
 impl Arena {
     /// Adds a value that lives until it is [removed](Self::remove). Its offset never changes.
@@ -77,8 +64,7 @@ impl Arena {
     #[inline]
     pub fn set<T: Uniform>(&mut self, handle: Handle<T>, value: &T) -> Result<()> {
         self.check_part(handle.key, slot_size::<T>())?;
-        self.before_write(handle.key.slot);
-        self.store(handle.key.slot, value);
+        with_slot(value, |bytes| self.write(handle.key.slot, 0, bytes));
         Ok(())
     }
 
@@ -89,17 +75,14 @@ impl Arena {
     /// Those of [`set`](Self::set).
     pub fn set_if_changed<T: Uniform>(&mut self, handle: Handle<T>, value: &T) -> Result<bool> {
         self.check_part(handle.key, slot_size::<T>())?;
-        self.apply_writers();
-        let mut packed = std::mem::take(&mut self.scratch);
-        packed.resize(slot_size::<T>(), 0);
-        pack(value, &mut packed);
-        let changed = self.slot_bytes(handle.key.slot) != packed;
-        if changed {
-            self.write_slot(handle.key.slot).copy_from_slice(&packed);
-            self.uploader.follow(&mut self.shadow);
-        }
-        self.scratch = packed;
-        Ok(changed)
+        self.store.apply_logs();
+        Ok(with_slot(value, |bytes| {
+            let changed = self.slot_bytes(handle.key.slot) != bytes;
+            if changed {
+                self.write(handle.key.slot, 0, bytes);
+            }
+            changed
+        }))
     }
 
     /// Removes an inserted value or batch. Draws recorded this frame still read it: its room is
@@ -115,13 +98,13 @@ impl Arena {
         if key.slot.lifetime() == Lifetime::Frame {
             return Err(Error::RemovedPush { offset: key.slot.offset });
         }
-        self.slots.remove(key.slot);
+        self.store.remove(key.slot);
         Ok(())
     }
 
     /// Removes every value, pushed ones too, as [`remove`](Self::remove) would.
     pub fn clear(&mut self) {
-        self.slots.remove_all();
+        self.store.remove_all();
     }
 
     /// Whether `entry` names a live value of this arena.
@@ -149,13 +132,13 @@ impl Arena {
     pub fn bytes<E: Entry>(&self, entry: E) -> Result<&[u8]> {
         let key = entry.key();
         self.check(key)?;
-        let block = self.shadow.block(key.slot.block);
+        let block = self.store.shadow().block(key.slot.block);
         Ok(if E::IS_ARRAY { block.bytes(0..block.len) } else { self.slot_bytes(key.slot) })
     }
 
     /// How many values are live, pushed ones included. A batch counts as one.
     pub fn len(&self) -> usize {
-        self.slots.len()
+        self.store.len()
     }
 
     /// Whether no value is live.
@@ -165,16 +148,11 @@ impl Arena {
 
     #[inline(always)]
     fn add<T: Uniform>(&mut self, value: &T, lifetime: Lifetime) -> Result<Handle<T>> {
-        let key = self.allocate(type_name::<T>(), Shape::of::<T>(), lifetime)?;
-        self.store(key.slot, value);
-        Ok(Handle::new(key))
-    }
-
-    /// Packs `value` into a slot of its size.
-    #[inline(always)]
-    fn store<T: Uniform>(&mut self, slot: Slot, value: &T) {
-        pack(value, self.shadow.write_sized(slot.block, slot.index, slot_size::<T>()));
-        self.uploader.follow(&mut self.shadow);
+        with_slot(value, |bytes| {
+            let key = self.allocate(type_name::<T>(), Shape::of::<T>(), lifetime)?;
+            self.store.write(key.slot, 0..slot_size::<T>()).copy_from_slice(bytes);
+            Ok(Handle::new(key))
+        })
     }
 
     /// Takes a slot, which holds an earlier value's bytes until the caller writes all of it.
@@ -186,7 +164,7 @@ impl Arena {
         lifetime: Lifetime,
     ) -> Result<Key> {
         loop {
-            if let Some(slot) = self.slots.take(shape.size as usize, lifetime) {
+            if let Some(slot) = self.store.take(shape.size as usize, lifetime) {
                 return Ok(Key { arena: self.id, slot });
             }
             self.add_slab(what, shape, lifetime)?;
@@ -197,8 +175,8 @@ impl Arena {
     fn add_slab(&mut self, what: &'static str, shape: Shape, lifetime: Lifetime) -> Result<()> {
         self.check_fits_binding(what, shape)?;
         self.make_room(Request::new(self.aligned(shape.size)))?;
-        self.slots.add_slab(&mut self.shadow, shape.size as u32, lifetime);
-        self.groups.add_uniform(&self.uploader, shape);
+        self.store.add_slab(shape.size as u32, lifetime);
+        self.groups.add_uniform(&self.gpu, shape);
         Ok(())
     }
 
@@ -206,35 +184,33 @@ impl Arena {
     #[inline]
     pub(super) fn check_part(&self, key: Key, end: usize) -> Result<()> {
         self.check(key)?;
-        let size = self.shadow.block(key.slot.block).geometry.size as usize;
+        let size = self.store.shadow().block(key.slot.block).geometry.size as usize;
         let cure = "this value was inserted as a prefix: stay within it, or insert a longer one";
         Error::check_range("a write that ends at byte", end, 0..size + 1, cure)
     }
 
     #[inline]
     pub(super) fn slot_bytes(&self, slot: Slot) -> &[u8] {
-        self.shadow.block(slot.block).bytes(slot.index..slot.index + 1)
+        self.store.shadow().block(slot.block).bytes(slot.index..slot.index + 1)
     }
 
-    /// The bytes of a live slot, to be overwritten and sent by the next flush.
-    #[inline]
-    pub(super) fn write_slot(&mut self, slot: Slot) -> &mut [u8] {
-        self.before_write(slot);
-        self.shadow.write(slot.block, slot.index)
+    /// Overwrites a live value from byte `start` on. The next flush sends little more than that.
+    #[inline(always)]
+    pub(super) fn write(&mut self, slot: Slot, start: usize, bytes: &[u8]) {
+        self.order.note_write(slot.offset);
+        self.store.write(slot, start..start + bytes.len()).copy_from_slice(bytes);
     }
 
-    /// The bytes `part` of a value, to be overwritten. The next flush sends little more than that.
+    /// Checks that a value has the bytes `part`, and replaces them with what `pack` writes.
     #[inline]
-    pub(super) fn write_part(&mut self, key: Key, part: Range<usize>) -> Result<&mut [u8]> {
+    pub(super) fn write_part(
+        &mut self,
+        key: Key,
+        part: Range<usize>,
+        pack: impl FnOnce(&mut [u8]),
+    ) -> Result<()> {
         self.check_part(key, part.end)?;
-        self.before_write(key.slot);
-        let part = part.start as u32..part.end as u32;
-        Ok(self.shadow.write_part(key.slot.block, key.slot.index, part))
-    }
-
-    #[inline]
-    fn before_write(&mut self, slot: Slot) {
-        self.apply_writers();
-        self.order.note_write(|| slot.offset..slot.offset + 1);
+        with_packed(part.len(), pack, |bytes| self.write(key.slot, part.start, bytes));
+        Ok(())
     }
 }

@@ -1,18 +1,19 @@
 //! A bind group of values and other resources, which follows the arena's buffer.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroU32;
 
 use parking_lot::Mutex;
 use wgpu::{BindGroup, BindGroupEntry, BindGroupLayout, BindingResource};
 
-use super::{Cached, View};
-use crate::{Arena, Bindable, Result};
+use super::{Groups, Runs, View};
+use crate::Bindable;
 
 /// A bind group that holds values of an arena beside textures, samplers and buffers, as a material
-/// does. [`Arena::bind_group`] sets it, and builds it again when the arena has grown.
+/// does. [`Arena::bind_group`](crate::Arena::bind_group) sets it, and builds it again when the arena has grown.
 ///
 /// It always shows the same handles. For a different one at each draw, see
-/// [`Arena::set_bind_group`].
+/// [`Arena::set_bind_group`](crate::Arena::set_bind_group).
 ///
 /// ```
 /// # use {glam::Vec4, uniform_arena::{Arena, Group, Shape}};
@@ -41,7 +42,16 @@ pub struct Group {
     layout: BindGroupLayout,
     resources: BTreeMap<u32, Resource>,
     /// Behind a lock so that passes can be recorded from `&Group`, on any thread.
-    built: Mutex<Cached<BindGroup>>,
+    built: Mutex<Option<(Buffers, BindGroup)>>,
+}
+
+/// Tells apart all the sets of buffers that a group can be built on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Buffers {
+    pub arena: NonZeroU32,
+    pub epoch: u64,
+    /// See [`Groups::uses_earlier`].
+    pub with_earlier: bool,
 }
 
 #[derive(Debug)]
@@ -95,15 +105,20 @@ impl Group {
         })
     }
 
-    /// wgpu's group for the current buffer of `arena`, whose values the caller has checked.
-    pub(crate) fn current(&self, arena: &Arena, device: &wgpu::Device) -> Result<BindGroup> {
-        self.built.lock().get(arena, |arena| Ok(self.build(arena.buffer(), device))).cloned()
+    /// wgpu's group for `buffers`, which `groups` holds. The caller has checked the values.
+    pub(crate) fn on(&self, buffers: Buffers, groups: &Groups, device: &wgpu::Device) -> BindGroup {
+        let mut built = self.built.lock();
+        built.take_if(|(built_on, _)| *built_on != buffers);
+        let runs = if buffers.with_earlier { Runs::ThisFrame } else { Runs::Later };
+        built.get_or_insert_with(|| (buffers, self.build(groups, runs, device))).1.clone()
     }
 
-    fn build(&self, buffer: &wgpu::Buffer, device: &wgpu::Device) -> BindGroup {
+    fn build(&self, groups: &Groups, runs: Runs, device: &wgpu::Device) -> BindGroup {
         let entries = self.resources.iter().map(|(&binding, resource)| {
             let resource = match resource {
-                Resource::Value(view) => view.shape.resource(buffer, view.offset),
+                Resource::Value(view) => {
+                    view.shape.resource(&groups.showing(view, runs).buffer, view.offset())
+                }
                 Resource::Texture(view) => BindingResource::TextureView(view),
                 Resource::Sampler(sampler) => BindingResource::Sampler(sampler),
                 Resource::Buffer(own) => own.as_entire_binding(),

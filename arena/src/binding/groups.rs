@@ -3,37 +3,103 @@
 use std::collections::HashMap;
 
 use parking_lot::Mutex;
-use wgpu::{BindGroup, BindGroupLayout, ShaderStages};
+use wgpu::{BindGroup, BindGroupLayout, Buffer, ShaderStages};
 
-use super::Shape;
-use crate::upload::{Gpu, Uploader};
+use super::{Shape, View};
+use crate::gpu::Gpu;
+
+/// When the draws behind a bind will run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Runs {
+    /// In this frame, but perhaps in an encoder that was flushed before the buffer was replaced.
+    ThisFrame,
+    /// Whenever a bundle is replayed.
+    Later,
+}
 
 #[derive(Debug)]
 pub(crate) struct Groups {
     pub visibility: ShaderStages,
+    current: OfBuffer,
+    /// The buffers that were current at a `flush_into` of this frame, and have been replaced since.
+    /// The oldest, which comes first, is the only one that every encoder of the frame has written.
+    earlier: Vec<OfBuffer>,
+    /// Whether the current buffer will join them when it is replaced.
+    is_flushed_into: bool,
+}
+
+impl Groups {
+    pub fn new(visibility: ShaderStages, buffer: &Buffer) -> Self {
+        let current = OfBuffer::new(buffer, visibility);
+        Self { visibility, current, earlier: Vec::new(), is_flushed_into: false }
+    }
+
+    /// Every size of uniform must be added before it is bound.
+    pub fn add_uniform(&mut self, gpu: &Gpu, shape: Shape) {
+        for groups in self.earlier.iter_mut().chain([&mut self.current]) {
+            groups.add_uniform(gpu, shape);
+        }
+    }
+
+    /// The buffer from which a draw reads `view`.
+    #[inline]
+    pub fn showing(&self, view: &View, runs: Runs) -> &OfBuffer {
+        if self.uses_earlier(runs) { self.oldest_showing(view) } else { &self.current }
+    }
+
+    /// Whether any view may be read from a buffer other than the current one. While that buffer
+    /// and this answer stay the same, so does every answer of [`showing`](Self::showing).
+    #[inline]
+    pub fn uses_earlier(&self, runs: Runs) -> bool {
+        runs == Runs::ThisFrame && !self.earlier.is_empty()
+    }
+
+    pub fn largest_uniform(&self) -> u64 {
+        self.current.uniform.iter().map(|&(size, _)| size).max().unwrap_or(0)
+    }
+
+    pub fn note_flush_into(&mut self) {
+        self.is_flushed_into = true;
+    }
+
+    /// Makes `buffer`, which can hold the [largest uniform](Self::largest_uniform), the current one.
+    pub fn replace_buffer(&mut self, gpu: &Gpu, buffer: &Buffer) {
+        let old = std::mem::replace(&mut self.current, OfBuffer::new(buffer, self.visibility));
+        for &(size, _) in &old.uniform {
+            self.current.add_uniform(gpu, Shape::uniform(size));
+        }
+        if std::mem::take(&mut self.is_flushed_into) {
+            self.earlier.push(old);
+        }
+    }
+
+    pub fn begin_frame(&mut self) {
+        self.earlier.clear();
+        self.is_flushed_into = false;
+        self.current.storage.get_mut().retain(|_, (_, used)| std::mem::take(used));
+    }
+
+    #[cold]
+    fn oldest_showing(&self, view: &View) -> &OfBuffer {
+        let end = u64::from(view.offset()) + view.shape.size;
+        self.earlier.iter().find(|groups| end <= groups.buffer.size()).unwrap_or(&self.current)
+    }
+}
+
+/// The groups that show one buffer.
+#[derive(Debug)]
+pub(crate) struct OfBuffer {
+    pub buffer: Buffer,
+    visibility: ShaderStages,
     /// By size. Made when the first such value is, so that binding one takes no lock.
     uniform: Vec<(u64, BindGroup)>,
     /// Made when first bound, since most batches never are. The flag says "used this frame".
     storage: Mutex<HashMap<Shape, (BindGroup, bool)>>,
 }
 
-impl Groups {
-    pub fn new(visibility: ShaderStages) -> Self {
-        Self { visibility, uniform: Vec::new(), storage: Mutex::default() }
-    }
-
-    /// wgpu treats equal layouts as one, so there is nothing to cache.
-    pub fn layout(&self, gpu: &Gpu, shape: Shape) -> BindGroupLayout {
-        gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-            label: Some(&gpu.label),
-            entries: &[shape.layout_entry(0, self.visibility)],
-        })
-    }
-
-    pub fn add_uniform(&mut self, uploader: &Uploader, shape: Shape) {
-        if self.uniform.iter().all(|&(size, _)| size != shape.size) {
-            self.uniform.push((shape.size, self.create(uploader, shape)));
-        }
+impl OfBuffer {
+    fn new(buffer: &Buffer, visibility: ShaderStages) -> Self {
+        Self { buffer: buffer.clone(), visibility, uniform: Vec::new(), storage: Mutex::default() }
     }
 
     #[inline]
@@ -42,36 +108,34 @@ impl Groups {
         &found.expect("a live value's group was added along with it").1
     }
 
-    pub fn storage(&self, uploader: &Uploader, shape: Shape) -> BindGroup {
+    pub fn storage(&self, gpu: &Gpu, shape: Shape) -> BindGroup {
         let mut storage = self.storage.lock();
-        let (group, used) =
-            storage.entry(shape).or_insert_with(|| (self.create(uploader, shape), true));
+        let (group, used) = storage.entry(shape).or_insert_with(|| (self.create(gpu, shape), true));
         *used = true;
         group.clone()
     }
 
-    pub fn largest_uniform(&self) -> u64 {
-        self.uniform.iter().map(|&(size, _)| size).max().unwrap_or(0)
-    }
-
-    /// Points every group at a new buffer.
-    pub fn rebuild(&mut self, uploader: &Uploader) {
-        self.storage.get_mut().clear();
-        for (size, _) in std::mem::take(&mut self.uniform) {
-            self.add_uniform(uploader, Shape::uniform(size));
+    fn add_uniform(&mut self, gpu: &Gpu, shape: Shape) {
+        let is_new = self.uniform.iter().all(|&(size, _)| size != shape.size);
+        if is_new && shape.size <= self.buffer.size() {
+            self.uniform.push((shape.size, self.create(gpu, shape)));
         }
     }
 
-    pub fn begin_frame(&mut self) {
-        self.storage.get_mut().retain(|_, (_, used)| std::mem::take(used));
-    }
-
-    fn create(&self, uploader: &Uploader, shape: Shape) -> BindGroup {
-        let resource = shape.resource(uploader.buffer(), 0);
-        uploader.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: Some(&uploader.gpu.label),
-            layout: &self.layout(&uploader.gpu, shape),
+    fn create(&self, gpu: &Gpu, shape: Shape) -> BindGroup {
+        let resource = shape.resource(&self.buffer, 0);
+        gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: Some(&gpu.label),
+            layout: &layout(gpu, shape, self.visibility),
             entries: &[wgpu::BindGroupEntry { binding: 0, resource }],
         })
     }
+}
+
+/// The layout of the group for `shape`. wgpu treats equal layouts as one, so none is cached.
+pub(crate) fn layout(gpu: &Gpu, shape: Shape, visibility: ShaderStages) -> BindGroupLayout {
+    gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+        label: Some(&gpu.label),
+        entries: &[shape.layout_entry(0, visibility)],
+    })
 }

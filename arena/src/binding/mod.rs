@@ -1,6 +1,5 @@
 //! What shaders see of the buffer.
 
-mod cached;
 mod group;
 mod groups;
 mod order;
@@ -8,22 +7,24 @@ mod shape;
 
 use std::ops::Range;
 
-pub use cached::Cached;
+pub(crate) use group::Buffers;
 pub use group::Group;
-pub(crate) use groups::Groups;
+pub(crate) use groups::{Groups, Runs, layout};
 pub(crate) use order::Order;
 pub use shape::Shape;
 
 use crate::handle::Key;
+use crate::plan::Span;
 use crate::{Handle, Uniform};
 
 /// What one binding shows.
 #[derive(Debug)]
 pub struct View {
     pub(crate) key: Key,
-    /// The slots of its block that the shader will read.
+    /// The slots of its block that the shader can read, be they in use or not.
     pub(crate) slots: Range<u32>,
-    pub(crate) offset: u32,
+    /// Where those slots begin: from the first, to some way into the last.
+    pub(crate) span: Span,
     pub(crate) shape: Shape,
 }
 
@@ -31,7 +32,13 @@ impl View {
     /// The view of a single value.
     #[inline]
     pub(crate) fn of_slot(key: Key, shape: Shape) -> Self {
-        Self { key, slots: key.slot.index..key.slot.index + 1, offset: key.slot.offset, shape }
+        let (index, offset) = (key.slot.index, key.slot.offset);
+        Self { key, slots: index..index + 1, span: offset..offset + 1, shape }
+    }
+
+    #[inline]
+    pub(crate) fn offset(&self) -> u32 {
+        self.span.start
     }
 }
 
@@ -55,8 +62,7 @@ pub(crate) mod sealed {
     }
 
     pub trait Pass {
-        /// A bundle reads nothing until it is replayed, so it may be recorded before the flush.
-        const IS_BUNDLE: bool;
+        const RUNS: super::Runs;
 
         fn set_group(&mut self, index: u32, group: &wgpu::BindGroup, offsets: &[u32]);
     }
@@ -70,9 +76,9 @@ impl<T: Uniform> sealed::Bindable for Handle<T> {
 }
 
 macro_rules! impl_pass {
-    ($($pass:ident: $is_bundle:literal),+) => {$(
+    ($($pass:ident: $runs:ident),+) => {$(
         impl sealed::Pass for wgpu::$pass<'_> {
-            const IS_BUNDLE: bool = $is_bundle;
+            const RUNS: Runs = Runs::$runs;
 
             #[inline]
             fn set_group(&mut self, index: u32, group: &wgpu::BindGroup, offsets: &[u32]) {
@@ -81,11 +87,11 @@ macro_rules! impl_pass {
         }
     )+};
 }
-impl_pass!(RenderPass: false, ComputePass: false, RenderBundleEncoder: true);
+impl_pass!(RenderPass: ThisFrame, ComputePass: ThisFrame, RenderBundleEncoder: Later);
 
 // So that `&mut pass` also works where `pass` is itself a reference, as in a GUI callback.
 impl<P: sealed::Pass> sealed::Pass for &mut P {
-    const IS_BUNDLE: bool = P::IS_BUNDLE;
+    const RUNS: Runs = P::RUNS;
 
     #[inline]
     fn set_group(&mut self, index: u32, group: &wgpu::BindGroup, offsets: &[u32]) {

@@ -3,7 +3,7 @@
 use wgpu::{BindGroupLayoutEntry, BufferBindingType, BufferSize, ShaderStages};
 
 use crate::Uniform;
-use crate::store::ROW;
+use crate::plan::ROW;
 
 /// The kind and size of a binding: all that a bind group layout needs to know about a value.
 ///

@@ -20,11 +20,12 @@ pub struct Costs {
     pub per_record: f64,
     /// Staging, copying and scattering one byte.
     pub per_scattered_byte: f64,
-    /// The bytes from which a stretch that is rewritten every frame goes into staging memory as it
-    /// is written. A shorter one is still in the core's own cache at the flush.
+    /// Has no effect.
+    #[deprecated(since = "0.1.1", note = "it has no effect")]
     pub mirror_from: u32,
 }
 
+#[expect(deprecated, reason = "`mirror_from` still needs a value")]
 impl Costs {
     /// From the `route/` benchmarks, on which lavapipe and llvmpipe agree within a third.
     pub(crate) const SOFTWARE: Self = Self {
@@ -67,9 +68,10 @@ impl Costs {
         copies as f64 * self.per_copy + bytes as f64 * self.per_copied_byte
     }
 
-    /// What `changes` add to a scatter.
-    pub(super) fn of_records(&self, changes: Changes) -> f64 {
-        changes.records as f64 * self.per_record + changes.bytes as f64 * self.per_scattered_byte
+    pub(super) fn of_scatter(&self, changes: &Changes) -> f64 {
+        self.per_scatter
+            + changes.records as f64 * self.per_record
+            + changes.bytes as f64 * self.per_scattered_byte
     }
 
     /// The widest gap that is cheaper to copy over than to skip with another command.

@@ -3,32 +3,36 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::block::{Run, State};
-use super::changed::Changed;
-use super::{Block, Geometry, ROW, Span, merge};
+use super::block::{CacheLine, zeroed_lines};
+use super::{Block, Geometry, IDLE_FRAMES};
+use crate::plan::{Changes, Marks, RECORD_BYTES, ROW, Span, masks, merge, runs};
 
-/// A value this small is sent whole even if only a part changed: it is one scatter record anyway.
-const PATCH_ABOVE: u32 = 256;
-
-/// A stretch of the buffer that a block owns. A block has one, until it gives up free slots.
-#[derive(Clone, Copy, Debug)]
-struct Piece {
+/// A changed part of a large value.
+#[derive(Clone, Debug)]
+struct Patch {
     block: u32,
-    end: u32,
+    slot: u32,
+    span: Span,
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct Shadow {
     blocks: Vec<Block>,
-    /// By offset.
-    pieces: BTreeMap<u32, Piece>,
-    changed: Changed,
-    /// Changed parts of large values.
-    patches: Vec<Span>,
-    /// No block has ever lain past this offset.
-    touched_end: u32,
+    /// By start, the end and the block of each *piece*: a stretch of the buffer that a block owns.
+    /// A block has one, until it gives up free slots.
+    pieces: BTreeMap<u32, (u32, u32)>,
+    /// Block and number of every word of dirty bits that is not zero, and of some that are by now.
+    changed: Vec<(u32, u32)>,
+    patches: Vec<Patch>,
+    /// Room whose padding may hold old bytes on the GPU. It was free at the last `commit`, or
+    /// `mark_all` has run since, and only `commit` makes a live value clean. So all that lives
+    /// there is dirty, as [`Changes::stale`] demands.
+    stale: Vec<Span>,
     /// Nothing has ever been flushed past this offset.
     flushed_end: u32,
+    /// Where an array's new elements wait until all of them are packed.
+    spare: Box<[CacheLine]>,
+    spare_idle_frames: u64,
 }
 
 /// Blocks come and go.
@@ -37,267 +41,269 @@ impl Shadow {
         if id as usize == self.blocks.len() {
             self.blocks.push(Block::default());
         }
-        self.replace(id, Block::new(geometry)).recycled = span.start < self.touched_end;
-        self.touched_end = self.touched_end.max(span.end);
-        self.pieces.insert(span.start, Piece { block: id, end: span.end });
+        self.blocks[id as usize] = Block::new(geometry);
+        self.pieces.insert(span.start, (span.end, id));
+        if span.start < self.flushed_end {
+            self.note_stale(geometry, span);
+        }
     }
 
     /// Takes `span`, which lies in one piece, away from its block.
     pub(super) fn cut(&mut self, span: Span) {
-        let (whole, block) = self.pieces_in(span.clone()).next().expect("the span is owned");
+        let (whole, id) = self.pieces_in(span.clone()).next().expect("the span is owned");
         self.pieces.remove(&whole.start);
         for rest in [whole.start..span.start, span.end..whole.end] {
             if !rest.is_empty() {
-                self.pieces.insert(rest.start, Piece { block, end: rest.end });
+                self.pieces.insert(rest.start, (rest.end, id));
             }
         }
-        self.forget(block, self.block(block).geometry.slots_in(&span));
     }
 
-    /// Frees the memory of a block that has no piece left.
-    pub(super) fn drop_block(&mut self, id: u32) {
-        self.replace(id, Block::default());
+    pub(super) fn block_mut(&mut self, id: u32) -> &mut Block {
+        &mut self.blocks[id as usize]
     }
 
     /// Drops the changes to slots whose values are gone.
     #[inline]
     pub(super) fn forget(&mut self, id: u32, slots: Range<u32>) {
         if !self.is_clean() {
-            self.blocks[id as usize].dirty.remove_all(slots);
+            let block = self.block_mut(id);
+            for (word, mask) in masks(slots) {
+                *block.dirty_mut(word) &= !mask;
+                block.patched &= if word == 0 { !mask } else { u64::MAX };
+            }
         }
     }
 
-    /// Follows the buffer down to `capacity` bytes.
-    pub fn truncate(&mut self, capacity: u32) {
-        self.touched_end = self.touched_end.min(capacity);
-        self.flushed_end = self.flushed_end.min(capacity);
-        self.patches.retain_mut(|patch| {
-            patch.end = patch.end.min(capacity);
-            patch.start < patch.end
+    pub(super) fn truncate(&mut self, capacity: u32) {
+        self.stale.retain_mut(|span| {
+            span.end = span.end.min(capacity);
+            span.start < span.end
         });
     }
 
-    fn replace(&mut self, id: u32, mut new: Block) -> &mut Block {
-        let block = &mut self.blocks[id as usize];
-        if block.state != State::Clean {
-            new.state = State::Changed;
+    pub(super) fn begin_frame(&mut self) {
+        self.changed.retain(|&(id, word)| self.blocks[id as usize].dirty(word) != 0);
+        self.spare_idle_frames += 1;
+        if self.spare_idle_frames > IDLE_FRAMES {
+            self.release_spare();
         }
-        *block = new;
-        block
+    }
+
+    pub(super) fn release_spare(&mut self) {
+        self.spare = Box::default();
+    }
+
+    fn note_stale(&mut self, geometry: Geometry, piece: Span) {
+        let is_dense = geometry.stride == geometry.size;
+        let start = if is_dense { geometry.offset_of(geometry.slots) } else { piece.start };
+        if start < piece.end {
+            push_bounded(&mut self.stale, start..piece.end, |spans| merge(spans, 0));
+        }
     }
 }
 
 /// Values are written.
 impl Shadow {
     #[inline(always)]
-    pub fn write(&mut self, id: u32, slot: u32) -> &mut [u8] {
-        self.write_sized(id, slot, self.block(id).geometry.size as usize)
-    }
-
-    /// Like [`write`](Self::write), where the block is known to hold values of `size` bytes. A
-    /// constant saves a load and two multiplications on the way to the address.
-    #[inline(always)]
-    pub fn write_sized(&mut self, id: u32, slot: u32, size: usize) -> &mut [u8] {
-        self.change(id).write_sized(slot, size)
-    }
-
-    pub fn write_all(&mut self, id: u32, slots: Range<u32>) -> &mut [u8] {
-        self.change(id).write_all(slots)
-    }
-
-    /// Like [`write`](Self::write), for the bytes `part` of the value.
-    #[inline]
-    pub fn write_part(&mut self, id: u32, slot: u32, part: Range<u32>) -> &mut [u8] {
-        let small_part = |size: u32| size > PATCH_ABOVE && part.end - part.start < size / 2;
-        let value = if small_part(self.block(id).geometry.size) && slot < u64::BITS {
-            self.patch(id, slot, &part)
-        } else {
-            self.write(id, slot)
-        };
-        &mut value[part.start as usize..part.end as usize]
-    }
-
-    /// Has `fill` write `slots` and their mirror. If it panics, the flush does not trust the mirror.
-    #[inline(always)]
-    pub fn write_all_mirrored(&mut self, id: u32, slots: Range<u32>, fill: impl FnOnce(&mut [u8])) {
-        let mirror_has_the_rest = self.block(id).state != State::Changed;
-        fill(self.write_all(id, slots));
-        if mirror_has_the_rest {
-            self.blocks[id as usize].state = State::Mirrored;
+    pub(super) fn write(&mut self, id: u32, slot: u32, part: Range<usize>) -> &mut [u8] {
+        if part.len() != self.block(id).geometry.size as usize {
+            return self.write_part(id, slot, part);
         }
+        self.mark(id, slot / 64, 1 << (slot % 64)).bytes_mut(slot..slot + 1, part.len())
     }
 
-    /// Whether some changed blocks look finished, and are still in the cache.
-    #[inline]
-    pub fn has_settled(&self) -> bool {
-        self.changed.has_settled()
+    pub(super) fn write_all(&mut self, id: u32, slots: Range<u32>) -> &mut [u8] {
+        masks(slots.clone()).for_each(|(word, mask)| _ = self.mark(id, word, mask));
+        let block = self.block_mut(id);
+        block.bytes_mut(slots, block.geometry.size as usize)
     }
 
-    /// Offers those blocks to `copy`, which says whether it put their dirty slots in the mirror.
-    pub fn mirror_settled(&mut self, mut copy: impl FnMut(&Block) -> bool) {
-        for id in self.changed.take_settled() {
-            let block = &mut self.blocks[id as usize];
-            if block.state == State::Changed && copy(block) {
-                block.state = State::Mirrored;
-            }
-        }
-    }
-
-    /// Notes that the mirror is gone, with whatever was written to it and not flushed.
-    pub fn drop_mirrored(&mut self) {
-        for id in self.changed.ids() {
-            self.blocks[id as usize].state = State::Changed;
-        }
-    }
-
-    pub fn set_len(&mut self, id: u32, len: u32) {
-        self.blocks[id as usize].len = len;
-    }
-
-    /// Assumes that the GPU has seen nothing.
-    pub fn mark_all(&mut self) {
-        for (span, id) in self.pieces_in(0..u32::MAX).collect::<Vec<_>>() {
-            let block = self.change(id);
-            block.dirty.insert_all(block.geometry.slots_in(&span));
-            block.recycled = true;
-        }
-    }
-
-    #[inline(always)]
-    fn change(&mut self, id: u32) -> &mut Block {
+    pub(super) fn replace_all(&mut self, id: u32, len: u32, fill: impl FnOnce(&mut [u8]) -> u32) {
         let block = &mut self.blocks[id as usize];
-        if block.state != State::Changed {
-            if block.state == State::Clean {
-                self.changed.push(block.geometry.offset, id);
+        let size = block.geometry.size as usize;
+        let filled;
+        if block.len == 0 {
+            filled = fill(block.bytes_mut(0..len, size));
+        } else {
+            let bytes = len as usize * size;
+            if size_of_val(&*self.spare) < bytes {
+                self.spare = zeroed_lines(bytes);
             }
-            block.state = State::Changed;
+            if size_of_val(&*self.spare) / 4 <= bytes {
+                self.spare_idle_frames = 0;
+            }
+            let spare: &mut [u8] = bytemuck::cast_slice_mut(&mut self.spare);
+            filled = fill(&mut spare[..bytes]);
+            if filled == block.geometry.slots && spare.len() == size_of_val(&*block.lines) {
+                std::mem::swap(&mut block.lines, &mut self.spare);
+            } else {
+                block.bytes_mut(0..filled, size).copy_from_slice(&spare[..filled as usize * size]);
+            }
         }
+        self.set_len(id, filled);
+        self.write_all(id, 0..filled);
+    }
+
+    pub(super) fn set_len(&mut self, id: u32, len: u32) {
+        self.block_mut(id).len = len;
+    }
+
+    pub(super) fn mark_all(&mut self) {
+        for (piece, id) in self.pieces_in(0..u32::MAX).collect::<Vec<_>>() {
+            let Block { geometry, len, .. } = *self.block(id);
+            let slots = geometry.slots_in(&piece);
+            self.write_all(id, slots.start..slots.end.min(len));
+            self.note_stale(geometry, piece);
+        }
+    }
+
+    #[inline(always)]
+    fn mark(&mut self, id: u32, word: u32, mask: u64) -> &mut Block {
+        let block = &mut self.blocks[id as usize];
+        let dirty = block.dirty_mut(word);
+        if *dirty == 0 {
+            self.changed.push((id, word));
+        }
+        *dirty |= mask;
         block
     }
 
-    fn patch(&mut self, id: u32, slot: u32, part: &Range<u32>) -> &mut [u8] {
-        let block = self.block(id);
-        if !block.dirty.contains(slot) {
-            let base = block.geometry.offset_of(slot);
-            if self.patches.len() == self.patches.capacity() {
-                // Keeps the list bounded when the same parts are written over and over.
-                merge(&mut self.patches, 0);
-                self.patches.reserve(self.patches.len());
-            }
-            self.patches.push(base + part.start / ROW * ROW..base + part.end.next_multiple_of(ROW));
-            self.change(id).patched |= 1 << slot;
+    fn write_part(&mut self, id: u32, slot: u32, part: Range<usize>) -> &mut [u8] {
+        let Block { geometry, .. } = *self.block(id);
+        let size = geometry.size as usize;
+        // A value that is one scatter record anyway is sent whole.
+        if geometry.size <= RECORD_BYTES || part.len() >= size / 2 || slot >= u64::BITS {
+            self.mark(id, slot / 64, 1 << (slot % 64));
+        } else {
+            let (base, start, end) = (geometry.offset_of(slot), part.start as u32, part.end as u32);
+            let span = base + start / ROW * ROW..base + end.next_multiple_of(ROW);
+            push_bounded(&mut self.patches, Patch { block: id, slot, span }, |patches| {
+                let key =
+                    |patch: &Patch| (patch.span.start, patch.span.end, patch.block, patch.slot);
+                patches.sort_unstable_by_key(key);
+                patches.dedup_by_key(|patch| key(patch));
+            });
+            self.block_mut(id).patched |= 1 << slot;
         }
-        self.change(id).bytes_mut(slot..slot + 1)
+        &mut self.block_mut(id).bytes_mut(slot..slot + 1, size)[part]
     }
 }
 
 /// A flush reads the changes.
 impl Shadow {
     #[inline]
-    pub fn is_clean(&self) -> bool {
-        self.changed.is_empty()
-    }
-
-    #[inline]
-    pub fn changed_blocks(&self) -> impl Iterator<Item = &Block> {
-        self.changed.ids().map(|id| self.block(id))
-    }
-
-    /// Puts the changes in the order of the buffer, and joins patches that touch.
-    pub fn sort_changes(&mut self) {
-        self.changed.sort();
-        merge(&mut self.patches, 0);
-    }
-
-    /// From the first changed block to the end of the last, once they are sorted.
-    pub fn changed_extent(&self) -> u32 {
-        let ends = self.changed.ids().next().zip(self.changed.ids().next_back());
-        ends.map_or(0, |(first, last)| {
-            let (first, last) = (self.block(first).geometry, self.block(last).geometry);
-            last.offset_of(last.slots).saturating_sub(first.offset)
-        })
-    }
-
-    pub fn patches(&self) -> &[Span] {
-        &self.patches
-    }
-
-    /// Adds to `spans` the parts of changed blocks whose padding is yet to be zeroed on the GPU.
-    pub fn unclean_padding(&self, spans: &mut Vec<Span>) {
-        for id in self.changed.ids() {
-            let Block { geometry, recycled: true, .. } = self.block(id) else { continue };
-            let all = geometry.strides(0..geometry.slots);
-            let dense = geometry.stride == geometry.size;
-            for (piece, _) in self.pieces_in(all.clone()).filter(|&(_, owner)| owner == id) {
-                let padding = if dense { all.end..piece.end } else { piece };
-                if !padding.is_empty() {
-                    spans.push(padding);
-                }
-            }
-        }
-    }
-
-    /// Takes the values that lie wholly in `span` out of the changes, and counts their bytes.
-    pub fn take_changes_in(&mut self, span: &Span) -> u64 {
-        let mut bytes = 0;
-        for id in self.changed.ids() {
-            let Block { geometry, dirty, .. } = &mut self.blocks[id as usize];
-            let before = dirty.count();
-            if before > 0 {
-                dirty.remove_all(geometry.slots_within(span));
-                bytes += u64::from((before - dirty.count()) * geometry.size);
-            }
-        }
-        bytes
-    }
-
-    /// Empties the set of changes, which were `sent`, or which all belonged to dead values.
-    pub fn mark_clean(&mut self, sent: bool) {
-        for id in self.changed.ids() {
-            let block = &mut self.blocks[id as usize];
-            block.dirty.clear();
-            block.patched = 0;
-            block.state = State::Clean;
-            block.recycled &= !sent;
-        }
-        self.changed.clear();
-        self.patches.clear();
-        if sent {
-            self.flushed_end = self.touched_end;
-        }
-    }
-
-    /// What a new buffer must be given to stand in for the current one.
-    pub fn flushed_end(&self) -> u32 {
-        self.flushed_end
-    }
-
-    /// Calls `visit` with what is stored within `span`, in order. Everything between is zero.
-    #[inline]
-    pub fn read(&self, span: Span, mut visit: impl FnMut(Run<'_>)) {
-        for (piece, id) in self.pieces_in(span.clone()) {
-            self.block(id).read(span.start.max(piece.start)..span.end.min(piece.end), &mut visit);
-        }
-    }
-}
-
-impl Shadow {
-    #[inline]
     pub fn block(&self, id: u32) -> &Block {
         &self.blocks[id as usize]
     }
 
-    /// The whole pieces that overlap `span`, in order, each with its block.
-    pub fn pieces_in(&self, span: Span) -> impl Iterator<Item = (Span, u32)> {
-        let before = self.pieces.range(..=span.start).next_back();
-        let first = before.filter(|(_, piece)| piece.end > span.start);
-        // Most spans lie within one piece, and need no second search.
-        let more = first.is_none_or(|(_, piece)| piece.end < span.end);
-        let rest = more.then(|| self.pieces.range(span.start + 1..span.end)).into_iter().flatten();
-        first.into_iter().chain(rest).map(|(&start, piece)| (start..piece.end, piece.block))
+    #[inline]
+    pub fn is_clean(&self) -> bool {
+        self.changed.is_empty() && self.patches.is_empty()
     }
 
-    pub fn shadow_bytes(&self) -> usize {
-        self.blocks.iter().map(Block::shadow_bytes).sum()
+    pub(super) fn changes(&self, changes: &mut Changes) {
+        changes.clear();
+        changes.values.extend(self.changed.iter().filter_map(|&(block, word)| {
+            let (mask, first) = (self.block(block).dirty(word), word * 64);
+            let geometry @ Geometry { stride, size, .. } = self.block(block).geometry;
+            (mask != 0).then(|| Marks {
+                offset: geometry.offset_of(first),
+                stride,
+                size,
+                mask,
+                block,
+                first,
+            })
+        }));
+        changes.values.sort_unstable_by_key(|marks| (marks.offset, marks.block));
+        changes.values.dedup();
+
+        let still_apart = self.patches.iter().filter(|patch| {
+            let block = self.block(patch.block);
+            (block.patched & !block.dirty(0)) >> patch.slot & 1 == 1
+        });
+        changes.parts.extend(still_apart.map(|patch| patch.span.clone()));
+        merge(&mut changes.parts, 0);
+        changes.stale.extend_from_slice(&self.stale);
+        merge(&mut changes.stale, 0);
+        changes.count();
     }
+
+    /// Empties the set of changes, all of which lay before `end`.
+    pub(super) fn commit(&mut self, end: u32) {
+        for (id, word) in self.changed.drain(..) {
+            let block = &mut self.blocks[id as usize];
+            // The block may be a later, and shorter, one with the same number.
+            if block.dirty(word) != 0 {
+                *block.dirty_mut(word) = 0;
+            }
+        }
+        self.patches.drain(..).for_each(|patch| self.blocks[patch.block as usize].patched = 0);
+        self.stale.clear();
+        self.flushed_end = self.flushed_end.max(end);
+    }
+
+    pub(super) fn flushed_end(&self) -> u32 {
+        self.flushed_end
+    }
+
+    /// The bytes of the values that `marks` names, in runs.
+    #[inline]
+    pub fn marked(&self, marks: &Marks) -> impl Iterator<Item = &[u8]> {
+        let (block, first) = (self.block(marks.block), marks.first);
+        runs(marks.mask).map(move |run| block.bytes(first + run.start..first + run.end))
+    }
+
+    /// Calls `visit` with the offset and the bytes of all that is stored within `span`, in order.
+    /// Everything between is zero.
+    #[inline]
+    pub fn read(&self, span: Span, mut visit: impl FnMut(u32, &[u8])) {
+        for (piece, id) in self.pieces_in(span.clone()) {
+            let block = self.block(id);
+            let Geometry { stride, size, .. } = block.geometry;
+            let slots =
+                block.geometry.slots_in(&(span.start.max(piece.start)..span.end.min(piece.end)));
+            if slots.is_empty() {
+                continue;
+            }
+            let (mut offset, all) = (block.geometry.offset_of(slots.start), block.bytes(slots));
+            for bytes in all.chunks_exact(if stride == size { all.len() } else { size as usize }) {
+                // A part of a value can begin or end the span.
+                let (start, end) =
+                    (offset.max(span.start), span.end.min(offset + bytes.len() as u32));
+                if start < end {
+                    visit(start, &bytes[(start - offset) as usize..(end - offset) as usize]);
+                }
+                offset += stride;
+            }
+        }
+    }
+
+    /// The whole pieces that overlap `span`, in order, each with its block.
+    fn pieces_in(&self, span: Span) -> impl Iterator<Item = (Span, u32)> {
+        let before = self.pieces.range(..=span.start).next_back();
+        let first = before.filter(|(_, (end, _))| *end > span.start);
+        // Most spans lie within one piece, and need no second search.
+        let more = first.is_none_or(|(_, (end, _))| *end < span.end);
+        let rest = more.then(|| self.pieces.range(span.start + 1..span.end)).into_iter().flatten();
+        first.into_iter().chain(rest).map(|(&start, &(end, id))| (start..end, id))
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.blocks.iter().map(|block| size_of_val(&*block.lines) as u64).sum()
+    }
+
+    pub fn spare_bytes(&self) -> u64 {
+        size_of_val(&*self.spare) as u64
+    }
+}
+
+/// Pushes onto a list that `compact` keeps in proportion when the same items come over and over.
+fn push_bounded<T>(list: &mut Vec<T>, item: T, compact: impl FnOnce(&mut Vec<T>)) {
+    if list.len() == list.capacity() {
+        compact(list);
+        list.reserve(list.len());
+    }
+    list.push(item);
 }

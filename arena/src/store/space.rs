@@ -2,7 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Span;
+use crate::plan::Span;
+
+/// The coarsest offset alignment that a device may need.
+const COARSEST: u32 = 256;
 
 /// Room wanted for a block.
 #[derive(Clone, Copy, Debug)]
@@ -32,8 +35,9 @@ pub(crate) struct Space {
     capacity: u32,
     /// Start to end.
     by_start: BTreeMap<u32, u32>,
-    /// Length, then start.
-    by_len: BTreeSet<(u32, u32)>,
+    /// The start modulo [`COARSEST`], the length, and the start. Holes that agree in the first lose
+    /// equally much to an alignment, so a search can skip all that are then too short.
+    by_len: BTreeSet<(u32, u32, u32)>,
 }
 
 impl Space {
@@ -45,8 +49,16 @@ impl Space {
         self.by_start.iter().map(|(&start, &end)| start..end)
     }
 
+    /// The lengths of the holes of at least `len` bytes.
+    pub fn lengths_from(&self, len: u32) -> impl Iterator<Item = u32> {
+        self.phases()
+            .flat_map(move |phase| self.in_phase(phase, len).rev())
+            .map(|hole| hole.end - hole.start)
+    }
+
     pub fn longest_hole(&self) -> u32 {
-        self.by_len.last().map_or(0, |&(len, _)| len)
+        let longest = self.phases().filter_map(|phase| self.in_phase(phase, 0).next_back());
+        longest.map(|hole| hole.end - hole.start).max().unwrap_or(0)
     }
 
     /// The end of the last block.
@@ -64,11 +76,11 @@ impl Space {
     }
 
     pub fn fits(&self, request: Request) -> bool {
-        self.find(request).is_some()
+        self.find(request, self.capacity).is_some()
     }
 
     pub fn take(&mut self, request: Request) -> Option<Span> {
-        let (hole, start) = self.find(request)?;
+        let (hole, start) = self.find(request, self.capacity)?;
         let taken = start..start + request.len as u32;
         self.forget(&hole);
         self.record(hole.start..taken.start);
@@ -97,24 +109,39 @@ impl Space {
         self.capacity = capacity;
     }
 
-    fn find(&self, request: Request) -> Option<(Span, u32)> {
-        let len = u32::try_from(request.len).ok()?;
-        self.by_len.range((len, 0)..).find_map(|&(len, start)| {
-            let hole = start..start + len;
-            request.place(&hole, self.capacity).map(|start| (hole, start))
-        })
+    /// The best hole for `request`, and where it would start there, if bindings may reach as far
+    /// as `capacity`.
+    pub fn find(&self, request: Request, capacity: u32) -> Option<(Span, u32)> {
+        let best_in = |phase: u32| {
+            let lost = phase.next_multiple_of(request.align.min(COARSEST)) - phase;
+            let len = u32::try_from(request.len).ok()?.checked_add(lost)?;
+            let mut holes = self.in_phase(phase, len);
+            holes.find_map(|hole| request.place(&hole, capacity).map(|start| (hole, start)))
+        };
+        self.phases().filter_map(best_in).min_by_key(|(hole, start)| (hole.len(), *start))
+    }
+
+    /// The values that the starts of holes take modulo [`COARSEST`].
+    fn phases(&self) -> impl Iterator<Item = u32> {
+        let from = |phase: u32| self.by_len.range((phase, 0, 0)..).next().map(|hole| hole.0);
+        std::iter::successors(from(0), move |phase| from(phase + 1))
+    }
+
+    fn in_phase(&self, phase: u32, least_len: u32) -> impl DoubleEndedIterator<Item = Span> {
+        let holes = self.by_len.range((phase, least_len, 0)..(phase + 1, 0, 0));
+        holes.map(|&(_, len, start)| start..start + len)
     }
 
     fn record(&mut self, hole: Span) {
         if !hole.is_empty() {
             self.by_start.insert(hole.start, hole.end);
-            self.by_len.insert((hole.end - hole.start, hole.start));
+            self.by_len.insert((hole.start % COARSEST, hole.end - hole.start, hole.start));
         }
     }
 
     fn forget(&mut self, hole: &Span) {
         self.by_start.remove(&hole.start);
-        self.by_len.remove(&(hole.end - hole.start, hole.start));
+        self.by_len.remove(&(hole.start % COARSEST, hole.end - hole.start, hole.start));
     }
 }
 

@@ -1,56 +1,38 @@
 //! The compute scatter: changed values packed tightly, one copy, one dispatch.
 
-use std::hint::black_box;
+use std::collections::HashMap;
 use std::sync::OnceLock;
 
-use smallvec::SmallVec;
-use wgpu::util::{BufferInitDescriptor, DeviceExt};
 use wgpu::{
-    BindGroup, BindingResource, Buffer, BufferBinding, BufferSize, BufferUsages, CommandEncoder,
-    ComputePipeline, WriteOnly,
+    Backend, BindGroup, BindingResource, Buffer, BufferBinding, BufferSize, BufferUsages,
+    ComputePipeline,
 };
 
-use super::Gpu;
-use super::image::{self, Zeros};
-use super::staging::{IDLE_FRAMES, chunk_size};
+use super::command::Command;
+use super::source::{Out, Source};
+use super::staging::{Staged, chunk_size};
 use crate::Result;
-use crate::plan::{Changes, RECORD_BYTES};
-use crate::store::{ROW, Shadow};
+use crate::gpu::Gpu;
+use crate::plan::{Changes, RECORD_BYTES, ROW, runs};
+use crate::store::IDLE_FRAMES;
 
 // As in scatter.wgsl.
 const WORKGROUP_SIZE: u32 = 64;
 const STORAGE_BINDINGS: u32 = 3;
 const RECORD_HEADER: usize = 8;
 const ROW_COUNT_BITS: u32 = 5;
+const _: () = assert!(RECORD_BYTES / ROW < 1 << ROW_COUNT_BITS);
 
-/// Runs of changed values, copied this many at a time: a few more than a core has misses in flight.
-type Runs<'a> = SmallVec<[&'a [u8]; 32]>;
+/// The bits that a header has left for a row of the input reach this far.
+const LARGEST_INPUT: u32 = ROW << (u32::BITS - ROW_COUNT_BITS);
 
-/// Whether the device can run the scatter. The noop backend accepts a dispatch but runs nothing.
-pub(super) fn is_supported(gpu: &Gpu) -> bool {
-    gpu.info.backend != wgpu::Backend::Noop
-        && gpu.limits.max_storage_buffers_per_shader_stage >= STORAGE_BINDINGS
-        && gpu.limits.max_compute_invocations_per_workgroup >= WORKGROUP_SIZE
-        && gpu.limits.max_compute_workgroup_size_x >= WORKGROUP_SIZE
-        && gpu.limits.max_compute_workgroups_per_dimension > 0
-}
-
-/// Whether one binding and one dispatch can hold `changes`.
-pub(super) fn can_hold(gpu: &Gpu, changes: Changes) -> bool {
-    let most_bytes = u64::from(binding_limit(gpu)).min(gpu.limits.max_buffer_size);
-    chunk_size(gpu, packed_len(changes)) <= most_bytes
-        && packed_len(changes) <= most_bytes
-        && workgroups(changes) <= gpu.limits.max_compute_workgroups_per_dimension
-}
-
-pub(super) fn packed_len(changes: Changes) -> u64 {
+pub(super) fn packed_len(changes: &Changes) -> u64 {
     headers_len(changes) as u64 + changes.bytes
 }
 
 /// Writes the record headers, then the changed bytes.
-pub(super) fn pack(shadow: &Shadow, changes: Changes, out: WriteOnly<'_, [u8]>) {
-    let (headers, mut rows) = out.split_at(headers_len(changes));
-    let mut headers = headers.into_chunks::<RECORD_HEADER>().0.into_iter();
+pub(super) fn pack(changes: &Changes, source: &impl Source, out: &mut Out<'_>) {
+    let mut headers = out.next(headers_len(changes)).into_chunks::<RECORD_HEADER>().0.into_iter();
     let mut push_header = |low: u32, high: u32| {
         let header = headers.next().expect("every record was counted");
         header.write((u64::from(high) << 32 | u64::from(low)).to_le_bytes());
@@ -67,108 +49,89 @@ pub(super) fn pack(shadow: &Shadow, changes: Changes, out: WriteOnly<'_, [u8]>) 
             len -= bytes;
         }
     };
-    let mut next_bytes = |len: usize| rows.split_off(..len).expect("every byte was counted");
-
-    let mut gather = |runs: &mut Runs<'_>| {
-        // Touching every run first lets their cache and TLB misses overlap, which halves the time.
-        black_box(runs.iter().fold(0, |sum, run| sum ^ run[0] ^ run[run.len() - 1]));
-        runs.drain(..).for_each(|run| next_bytes(run.len()).copy_from_slice(run));
-    };
-    let mut runs = Runs::new();
-    for block in shadow.changed_blocks() {
-        let geometry = block.geometry;
-        block.dirty.for_each_run(|slots| {
-            runs.push(block.bytes(slots.clone()));
-            if runs.len() == runs.inline_size() {
-                gather(&mut runs);
-            }
-            slots.for_each(|slot| push_records(geometry.offset_of(slot), geometry.size));
-        });
+    for marks in &changes.values {
+        let slots = runs(marks.mask).flatten();
+        slots.for_each(|slot| push_records(marks.offset + slot * marks.stride, marks.size));
     }
-    gather(&mut runs);
-    for patch in shadow.patches() {
-        image::write(
-            shadow,
-            std::slice::from_ref(patch),
-            next_bytes(patch.len()),
-            &Zeros::default(),
-        );
-        push_records(patch.start, patch.end - patch.start);
-    }
+    changes.parts.iter().for_each(|part| push_records(part.start, part.end - part.start));
     headers.for_each(|padding| padding.write([0; RECORD_HEADER]));
+
+    source.write_values(&changes.values, out);
+    changes.parts.iter().for_each(|part| source.write_span(part.clone(), out));
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Scatter {
+pub(crate) struct Scatter {
     /// Compiled on first use, since a small arena never needs it. None if the driver refused it.
     pipeline: OnceLock<Option<ComputePipeline>>,
     /// Where the shader reads the upload, since a mappable buffer cannot be bound.
-    inbox: Option<Buffer>,
+    input: Option<Buffer>,
     /// For each buffer written lately, a group for each part of it that one binding can reach.
-    groups: Vec<(Buffer, Vec<BindGroup>)>,
-    /// Frames since an upload needed an inbox this large.
+    groups: HashMap<Buffer, Vec<BindGroup>>,
+    /// Frames since an upload needed an input this large.
     idle_frames: u64,
 }
 
 impl Scatter {
-    /// Compiles the shader, unless that was tried before, and says whether there is one. Limits do
-    /// not tell: NVIDIA's OpenGL 3.3 reports compute, and wgpu has no GLSL for it there.
-    pub fn compile(&self, gpu: &Gpu) -> bool {
-        self.pipeline.get_or_init(|| gpu.attempt(|| create_pipeline(gpu)).ok()).is_some()
+    /// Whether the device can run it, with `changes` in one binding and one dispatch.
+    pub fn can_hold(&self, gpu: &Gpu, changes: &Changes) -> bool {
+        let (limits, len) = (&gpu.limits, packed_len(changes));
+        // Noop runs no shader. GL orders only the next use of a buffer after a shader's writes,
+        // so a copy or a second kind of read could meet stale values.
+        !matches!(gpu.info.backend, Backend::Noop | Backend::Gl)
+            && limits.max_storage_buffers_per_shader_stage >= STORAGE_BINDINGS
+            && limits.max_compute_invocations_per_workgroup >= WORKGROUP_SIZE
+            && limits.max_compute_workgroup_size_x >= WORKGROUP_SIZE
+            && limits.max_compute_workgroups_per_dimension >= workgroups(changes)
+            && len <= chunk_size(gpu, len).min(binding_limit(gpu).into())
     }
 
-    pub fn was_refused(&self) -> bool {
-        matches!(self.pipeline.get(), Some(None))
+    /// Compiles the shader, unless that was tried before. Limits do not promise that it compiles.
+    pub fn pipeline(&self, gpu: &Gpu) -> Option<&ComputePipeline> {
+        self.pipeline.get_or_init(|| gpu.attempt(|| create_pipeline(gpu)).ok()).as_ref()
     }
 
-    /// Does all of a scatter that can fail, before anything is recorded.
-    pub fn prepare(&mut self, gpu: &Gpu, changes: Changes) -> Result<()> {
-        let size = chunk_size(gpu, packed_len(changes));
-        if self.bytes() < size {
-            let usage = BufferUsages::STORAGE | BufferUsages::COPY_DST;
-            self.inbox = Some(gpu.create_buffer(&gpu.label_of("scatter"), size, usage)?);
-            self.groups.clear();
-        }
-        if self.bytes() <= size * 2 {
+    /// The commands that scatter what [`pack`] wrote into each of `targets`.
+    pub(super) fn commands<'a>(
+        &'a mut self,
+        gpu: &Gpu,
+        staged: Staged,
+        changes: &Changes,
+        targets: &'a [Buffer],
+    ) -> Result<impl Iterator<Item = Command> + use<'a>> {
+        let pipeline = self.pipeline(gpu).expect("a plan scatters only if it compiled").clone();
+        let size = chunk_size(gpu, staged.len);
+        let input = match self.input.clone().filter(|input| input.size() >= size) {
+            Some(input) => input,
+            None => {
+                self.release();
+                let usage = BufferUsages::STORAGE | BufferUsages::COPY_DST;
+                self.input.insert(gpu.create_buffer(&gpu.label_of("scatter"), size, usage)?).clone()
+            }
+        };
+        if input.size() <= size * 2 {
             self.idle_frames = 0;
         }
-        Ok(())
-    }
-
-    /// Records the scatter of what [`pack`] wrote into `staged`, and counts the commands.
-    pub fn record<'a>(
-        &mut self,
-        gpu: &Gpu,
-        encoder: &mut CommandEncoder,
-        staged: &Buffer,
-        changes: Changes,
-        targets: impl Iterator<Item = &'a Buffer>,
-    ) -> u32 {
-        let inbox = self.inbox.as_ref().expect("the scatter was prepared");
-        let pipeline = self.pipeline.get().and_then(Option::as_ref).expect("it was compiled");
-        encoder.copy_buffer_to_buffer(staged, 0, inbox, 0, packed_len(changes));
-        let mut commands = 1;
-
-        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
-        pass.set_pipeline(pipeline);
-        for buffer in targets {
-            let known = self.groups.iter().position(|(known, _)| known == buffer);
-            let index = known.unwrap_or_else(|| {
-                self.groups.push((buffer.clone(), create_groups(gpu, pipeline, inbox, buffer)));
-                self.groups.len() - 1
-            });
-            for group in &self.groups[index].1 {
-                pass.set_bind_group(0, group, &[]);
-                pass.dispatch_workgroups(workgroups(changes), 1, 1);
-                commands += 1;
+        for target in targets {
+            if !self.groups.contains_key(target) {
+                self.groups.insert(target.clone(), create_groups(gpu, &pipeline, &input, target)?);
             }
         }
-        commands
+        let copy =
+            Command::Copy { source: staged.offset, target: input, offset: 0, len: staged.len };
+        let workgroups = workgroups(changes);
+        let groups = targets.iter().flat_map(|target| &self.groups[target]).cloned();
+        let dispatch =
+            move |group| Command::Dispatch { pipeline: pipeline.clone(), group, workgroups };
+        Ok(std::iter::once(copy).chain(groups.map(dispatch)))
     }
 
-    /// Lets go of every buffer but `current`, and of an inbox that has been too large for long.
-    pub fn begin_frame(&mut self, current: &Buffer) {
-        self.groups.retain(|(buffer, _)| buffer == current);
+    /// Lets go of a buffer that will not be written again.
+    pub fn forget(&mut self, target: &Buffer) {
+        self.groups.remove(target);
+    }
+
+    pub fn begin_frame(&mut self) {
         self.idle_frames += 1;
         if self.idle_frames > IDLE_FRAMES {
             self.release();
@@ -176,26 +139,26 @@ impl Scatter {
     }
 
     pub fn release(&mut self) {
-        self.inbox = None;
+        self.input = None;
         self.groups.clear();
     }
 
     pub fn bytes(&self) -> u64 {
-        self.inbox.as_ref().map_or(0, Buffer::size)
+        self.input.as_ref().map_or(0, Buffer::size)
     }
 }
 
-fn headers_len(changes: Changes) -> usize {
+fn headers_len(changes: &Changes) -> usize {
     ((changes.records as usize + 1) * RECORD_HEADER).next_multiple_of(ROW as usize)
 }
 
-fn workgroups(changes: Changes) -> u32 {
+fn workgroups(changes: &Changes) -> u32 {
     changes.records.div_ceil(WORKGROUP_SIZE.into()) as u32
 }
 
 /// The most that one storage binding reaches, as a power of two so that parts stay aligned.
 fn binding_limit(gpu: &Gpu) -> u32 {
-    1 << gpu.limits.max_storage_buffer_binding_size.max(1).ilog2().min(31)
+    1 << gpu.limits.max_storage_buffer_binding_size.clamp(1, LARGEST_INPUT.into()).ilog2()
 }
 
 fn create_pipeline(gpu: &Gpu) -> ComputePipeline {
@@ -212,29 +175,28 @@ fn create_pipeline(gpu: &Gpu) -> ComputePipeline {
 fn create_groups(
     gpu: &Gpu,
     pipeline: &ComputePipeline,
-    inbox: &Buffer,
+    input: &Buffer,
     buffer: &Buffer,
-) -> Vec<BindGroup> {
-    let label = gpu.label_of("scatter");
-    let part_len = binding_limit(gpu);
+) -> Result<Vec<BindGroup>> {
+    let (label, part_len) = (gpu.label_of("scatter"), binding_limit(gpu));
     let create_group = |offset: u64| {
-        let first_row = gpu.device.create_buffer_init(&BufferInitDescriptor {
-            label: Some(&label),
-            contents: bytemuck::bytes_of(&[offset as u32 / ROW, 0, 0, 0]),
-            usage: BufferUsages::UNIFORM,
-        });
+        let usage = BufferUsages::UNIFORM | BufferUsages::COPY_DST;
+        let first_row = gpu.create_buffer(&label, ROW.into(), usage)?;
+        if offset > 0 {
+            gpu.queue.write_buffer(&first_row, 0, &(offset as u32 / ROW).to_le_bytes());
+        }
         let size = BufferSize::new((buffer.size() - offset).min(part_len.into()));
         let entry = |binding, resource| wgpu::BindGroupEntry { binding, resource };
-        gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
+        Ok(gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: Some(&label),
             layout: &pipeline.get_bind_group_layout(0),
             entries: &[
-                entry(0, inbox.as_entire_binding()),
-                entry(1, inbox.as_entire_binding()),
+                entry(0, input.as_entire_binding()),
+                entry(1, input.as_entire_binding()),
                 entry(2, BindingResource::Buffer(BufferBinding { buffer, offset, size })),
                 entry(3, first_row.as_entire_binding()),
             ],
-        })
+        }))
     };
     (0..buffer.size()).step_by(part_len as usize).map(create_group).collect()
 }

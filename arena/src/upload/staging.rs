@@ -1,188 +1,276 @@
 //! Reused upload memory, which also tells when an encoder was dropped unsubmitted.
 //!
 //! wgpu's `StagingBelt` can do neither that nor shrink, and costs two extra copies in a browser.
+//!
+//! 1. A *free* chunk is mapped and empty.
+//! 2. An *active* one is being filled, and collects the commands that read it.
+//! 3. A flush records those commands, and the chunk is *in flight*.
+//! 4. Once the GPU is done it is free again. If its encoder is dropped instead, see [`IfDropped`].
 
-use std::ops::Range;
+use std::collections::HashMap;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU8, Ordering};
 
-use wgpu::{Buffer, BufferUsages, BufferViewMut, CommandEncoder, MapMode, WriteOnly};
+use parking_lot::Mutex;
+use wgpu::{Buffer, BufferUsages, CommandEncoder, MapMode, WriteOnly};
 
-use super::Gpu;
-use super::image::Zeros;
+use super::command::{Command, FlushReport};
+use super::source::Out;
+use crate::gpu::Gpu;
+use crate::plan::Route;
+use crate::store::IDLE_FRAMES;
 use crate::{Error, Result};
 
 /// Chunks are powers of two from this size up, so that a frame of a similar size finds one.
 const SMALLEST_CHUNK: u64 = 4 << 10;
 
-/// A chunk this many times larger than an upload is left alone, so that it can age out.
-const OVERSIZED: u64 = 4;
+/// Many small uploads get ever larger chunks to share, up to this size.
+const LARGEST_SHARED: u64 = 1 << 20;
 
-/// Memory that has not been used for this many frames, a second at 60 Hz, is released.
-pub(crate) const IDLE_FRAMES: u64 = 60;
+/// What becomes of an upload whose encoder is dropped in the frame that staged it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum IfDropped {
+    /// Its source may have changed since, and stages everything anew. It has a chunk to itself.
+    Discard,
+    /// Its source is out of reach, and fixed for the frame. The next flush records it again.
+    Repeat,
+}
 
-const IN_FLIGHT: u8 = 0;
-const READY: u8 = 1;
-const ABANDONED: u8 = 2;
+/// Who submits the encoder of a flush.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Submitter {
+    Arena,
+    Caller,
+}
+
+/// Some bytes of an active chunk. It is good until the next flush or frame.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Staged {
+    chunk: usize,
+    pub(super) offset: u64,
+    pub len: u64,
+}
 
 #[derive(Debug)]
-pub(super) struct Chunk {
-    pub buffer: Buffer,
-    pub zeros: Zeros,
-    state: Arc<AtomicU8>,
-    /// The frame in which it was last used.
+struct Chunk {
+    buffer: Buffer,
+    used: u64,
+    commands: Vec<Command>,
+    report: FlushReport,
+    if_dropped: IfDropped,
+    /// Whether it has been flushed since it was free, and so cannot be written.
+    is_closed: bool,
+    /// The frame in which it was last filled.
     frame: u64,
-    /// Whether it went into an encoder of the caller's.
-    lent: bool,
 }
 
-impl Chunk {
-    /// A view of `bytes`, which must be dropped before the chunk is sent.
-    pub fn view(&self, bytes: Range<u64>) -> Result<BufferViewMut> {
-        let view = self.buffer.get_mapped_range_mut(bytes);
-        view.map_err(|error| Error::device(self.buffer.size(), error))
-    }
-}
+/// The numbers of chunks that are no longer in flight, and whether the GPU ran their commands.
+type Outcomes = Arc<Mutex<Vec<(u64, bool)>>>;
 
 /// Travels with an encoder. wgpu calls it back once the GPU is done, or else drops it.
 struct Receipt {
-    state: Arc<AtomicU8>,
-    outcome: u8,
+    outcomes: Outcomes,
+    chunk: u64,
+    ran: bool,
 }
 
 impl Receipt {
-    fn settle(mut self, ready: bool) {
-        self.outcome = if ready { READY } else { ABANDONED };
+    fn settle(mut self, outcome: Result<(), wgpu::BufferAsyncError>) {
+        self.ran = outcome.is_ok();
     }
 }
 
 impl Drop for Receipt {
     fn drop(&mut self) {
-        self.state.store(self.outcome, Ordering::Release);
+        self.outcomes.lock().push((self.chunk, self.ran));
     }
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Staging {
-    ready: Vec<Chunk>,
-    in_flight: Vec<Chunk>,
+pub(crate) struct Staging {
+    /// By the logarithm of their size, the most recently used last.
+    free: [Vec<Chunk>; 32],
+    active: Vec<Chunk>,
+    in_flight: HashMap<u64, (Chunk, Submitter)>,
+    outcomes: Outcomes,
+    chunks_sent: u64,
+    /// How many of this frame's chunks are in flight in the caller's encoders.
+    with_caller: usize,
     /// On WebGPU a chunk is filled from here by a queue write: a mapping would be copied twice.
     browser_bytes: Vec<u8>,
     frame: u64,
-    /// This frame's uploads into the caller's encoders, less those that were dropped.
-    lent: usize,
 }
 
 impl Staging {
-    /// Has `fill` write the first `len` bytes of a chunk. It is told where zeros lie already, and
-    /// says where it has left some.
-    pub fn fill(
+    /// Offers `fill` `len` bytes, and keeps those that it writes. No view outlives the call,
+    /// because wgpu cannot release a lost device under one.
+    pub fn write(
         &mut self,
         gpu: &Gpu,
         len: u64,
-        fill: impl FnOnce(WriteOnly<'_, [u8]>, &Zeros) -> Zeros,
-    ) -> Result<Chunk> {
-        let mut chunk = self.chunk_for(gpu, len)?;
-        if gpu.is_webgpu() {
-            self.browser_bytes.resize(len as usize, 0);
-            fill(WriteOnly::from_mut(&mut self.browser_bytes[..]), &Zeros::default());
-            gpu.queue.write_buffer(&chunk.buffer, 0, &self.browser_bytes);
-            return Ok(chunk);
-        }
-        chunk.zeros = fill(chunk.view(0..len)?.slice(..), &chunk.zeros);
-        Ok(chunk)
-    }
-
-    /// Takes back a chunk that was written to, and not needed after all.
-    pub fn put_back(&mut self, chunk: Chunk) {
-        self.ready.push(Chunk { frame: self.frame, zeros: Zeros::default(), ..chunk });
-    }
-
-    /// Hands a filled chunk to `encoder`, which is `lent` if it is the caller's, to copy from.
-    pub fn send(
-        &mut self,
-        gpu: &Gpu,
-        mut chunk: Chunk,
-        encoder: &CommandEncoder,
-        lent: bool,
-    ) -> &Buffer {
-        chunk.state.store(IN_FLIGHT, Ordering::Relaxed);
-        let receipt = Receipt { state: Arc::clone(&chunk.state), outcome: ABANDONED };
-        if gpu.is_webgpu() {
-            encoder.on_submitted_work_done(move || receipt.settle(true));
+        if_dropped: IfDropped,
+        fill: impl FnOnce(&mut Out<'_>),
+    ) -> Result<Staged> {
+        let index = self.activate(gpu, len, if_dropped)?;
+        let Chunk { buffer, used, .. } = &mut self.active[index];
+        let count_written = |out: WriteOnly<'_, [u8]>| {
+            let mut out = Out(out);
+            fill(&mut out);
+            len - out.0.len() as u64
+        };
+        let written = if gpu.is_webgpu() {
+            let bytes = &mut self.browser_bytes;
+            bytes.resize(bytes.len().max(len as usize), 0);
+            let written = count_written(WriteOnly::from_mut(&mut bytes[..len as usize]));
+            gpu.queue.write_buffer(buffer, *used, &bytes[..written as usize]);
+            written
         } else {
-            chunk.buffer.unmap();
-            let on_mapped = move |mapped: Result<(), _>| receipt.settle(mapped.is_ok());
-            encoder.map_buffer_on_submit(&chunk.buffer, MapMode::Write, .., on_mapped);
-        }
-        (chunk.frame, chunk.lent) = (self.frame, lent);
-        self.lent += usize::from(lent);
-        self.in_flight.push(chunk);
-        &self.in_flight[self.in_flight.len() - 1].buffer
+            let view = buffer.get_mapped_range_mut(*used..*used + len);
+            count_written(view.map_err(|error| Error::device(buffer.size(), error))?.slice(..))
+        };
+        let staged = Staged { chunk: index, offset: *used, len: written };
+        *used += written.next_multiple_of(wgpu::MAP_ALIGNMENT);
+        Ok(staged)
     }
 
-    /// Takes back the chunks that the GPU is done with, and says whether an upload was lost.
-    pub fn collect(&mut self) -> bool {
-        let mut lost = false;
-        let settled = |chunk: &mut Chunk| chunk.state.load(Ordering::Acquire) != IN_FLIGHT;
-        for chunk in self.in_flight.extract_if(.., settled) {
-            if chunk.state.load(Ordering::Relaxed) == READY {
-                self.ready.push(chunk);
+    /// Has the next flush record `commands`, which read `staged`, and report the rest.
+    pub(super) fn queue(
+        &mut self,
+        staged: Staged,
+        commands: impl Iterator<Item = Command>,
+        route: Route,
+        changed_bytes: u64,
+    ) {
+        let chunk = &mut self.active[staged.chunk];
+        chunk.commands.extend(commands);
+        let commands = chunk.commands.len() as u32 - chunk.report.commands;
+        let report = FlushReport { route, changed_bytes, uploaded_bytes: staged.len, commands };
+        chunk.report = chunk.report.and(report);
+    }
+
+    /// What a flush would do now.
+    pub fn queued(&self) -> FlushReport {
+        self.active.iter().map(|chunk| chunk.report).fold(FlushReport::default(), FlushReport::and)
+    }
+
+    pub fn record(&mut self, gpu: &Gpu, encoder: &mut CommandEncoder, submitter: Submitter) {
+        for mut chunk in self.active.extract_if(.., |chunk| !chunk.commands.is_empty()) {
+            chunk.commands.iter().for_each(|command| command.record(encoder, &chunk.buffer));
+            self.chunks_sent += 1;
+            let outcomes = Arc::clone(&self.outcomes);
+            let receipt = Receipt { outcomes, chunk: self.chunks_sent, ran: false };
+            if gpu.is_webgpu() {
+                encoder.on_submitted_work_done(move || receipt.settle(Ok(())));
             } else {
-                lost = true;
-                self.lent -= usize::from(chunk.lent && chunk.frame == self.frame);
+                if !chunk.is_closed {
+                    chunk.buffer.unmap();
+                }
+                let on_mapped = move |outcome| receipt.settle(outcome);
+                encoder.map_buffer_on_submit(&chunk.buffer, MapMode::Write, .., on_mapped);
+            }
+            chunk.is_closed = true;
+            self.with_caller += usize::from(submitter == Submitter::Caller);
+            self.in_flight.insert(self.chunks_sent, (chunk, submitter));
+        }
+    }
+
+    /// Takes back the chunks that are no longer in flight, and says whether an encoder was dropped.
+    pub fn collect(&mut self) -> bool {
+        let mut dropped = false;
+        while !self.in_flight.is_empty() {
+            let Some((number, ran)) = self.outcomes.lock().pop() else { break };
+            let (chunk, submitter) = self.in_flight.remove(&number).expect("it has one receipt");
+            let is_current = chunk.frame == self.frame;
+            self.with_caller -= usize::from(is_current && submitter == Submitter::Caller);
+            dropped |= !ran;
+            if ran {
+                self.put_back(chunk);
+            } else if is_current && chunk.if_dropped == IfDropped::Repeat {
+                self.active.push(chunk);
             }
         }
-        lost
+        dropped
     }
 
-    /// Whether an encoder of the caller's holds, or was submitted with, an upload of this frame.
-    pub fn lent_this_frame(&self) -> bool {
-        self.lent > 0
+    /// Whether an upload of this frame may still be waiting in an encoder of the caller's.
+    pub fn is_with_caller(&self) -> bool {
+        self.with_caller > 0
     }
 
+    /// Forgets what was staged and never flushed.
     pub fn begin_frame(&mut self) {
+        while let Some(chunk) = self.active.pop() {
+            if !chunk.is_closed {
+                self.put_back(chunk);
+            }
+        }
         self.frame += 1;
-        self.lent = 0;
-        let chunks = self.ready.len();
-        self.ready.retain(|chunk| self.frame - chunk.frame <= IDLE_FRAMES);
-        if self.ready.len() < chunks {
-            self.browser_bytes = Vec::new();
+        self.with_caller = 0;
+        for free in &mut self.free {
+            if free.extract_if(.., |chunk| self.frame - chunk.frame > IDLE_FRAMES).count() > 0 {
+                self.browser_bytes = Vec::new();
+            }
         }
     }
 
     pub fn release(&mut self) {
-        self.ready.clear();
-        self.browser_bytes = Vec::new();
+        (self.free, self.browser_bytes) = Default::default();
     }
 
     pub fn bytes(&self) -> u64 {
-        let chunks = self.ready.iter().chain(&self.in_flight);
+        let in_flight = self.in_flight.values().map(|(chunk, _)| chunk);
+        let chunks = self.free.iter().flatten().chain(&self.active).chain(in_flight);
         chunks.map(|chunk| chunk.buffer.size()).sum::<u64>() + self.browser_bytes.capacity() as u64
     }
 
-    /// An idle chunk of at least `len` bytes, or a new one.
-    pub fn chunk_for(&mut self, gpu: &Gpu, len: u64) -> Result<Chunk> {
-        let size = chunk_size(gpu, len);
-        // The most recently used of the best fit: it is in cache, and the others can age out.
-        let best = (self.ready.iter().enumerate().rev())
-            .filter(|(_, chunk)| (size..size * OVERSIZED).contains(&chunk.buffer.size()))
-            .min_by_key(|(_, chunk)| chunk.buffer.size());
-        if let Some((index, _)) = best {
-            return Ok(self.ready.remove(index));
-        }
-        let filled_by =
-            if gpu.is_webgpu() { BufferUsages::COPY_DST } else { BufferUsages::MAP_WRITE };
-        let usage = filled_by | BufferUsages::COPY_SRC;
-        let buffer = gpu.create_buffer(&gpu.label_of("staging"), size, usage)?;
-        Ok(Chunk {
-            buffer,
-            zeros: Zeros::default(),
-            state: Arc::default(),
-            frame: self.frame,
-            lent: false,
-        })
+    fn put_back(&mut self, mut chunk: Chunk) {
+        chunk.commands.clear();
+        let chunk = Chunk { used: 0, report: FlushReport::default(), is_closed: false, ..chunk };
+        self.free[size_class(chunk.buffer.size())].push(chunk);
     }
+
+    /// The index of an active chunk with room for `len` bytes.
+    fn activate(&mut self, gpu: &Gpu, len: u64, if_dropped: IfDropped) -> Result<usize> {
+        let mut shared = 0;
+        if if_dropped == IfDropped::Repeat {
+            let has_room =
+                |chunk: &Chunk| !chunk.is_closed && chunk.used + len <= chunk.buffer.size();
+            if let Some(index) =
+                self.active.iter().rposition(|it| it.if_dropped == if_dropped && has_room(it))
+            {
+                return Ok(index);
+            }
+            shared = self.active.iter().map(|chunk| chunk.used).sum::<u64>().min(LARGEST_SHARED);
+        }
+        let size = chunk_size(gpu, len.max(shared));
+        // A chunk more than twice that size is left alone, so that it can age out.
+        let chunk = match self.free.iter_mut().skip(size_class(size)).take(2).find_map(Vec::pop) {
+            Some(chunk) => chunk,
+            None => create_chunk(gpu, size)?,
+        };
+        self.active.push(Chunk { if_dropped, frame: self.frame, ..chunk });
+        Ok(self.active.len() - 1)
+    }
+}
+
+fn create_chunk(gpu: &Gpu, size: u64) -> Result<Chunk> {
+    let filled_by = if gpu.is_webgpu() { BufferUsages::COPY_DST } else { BufferUsages::MAP_WRITE };
+    Ok(Chunk {
+        buffer: gpu.create_buffer(
+            &gpu.label_of("staging"),
+            size,
+            filled_by | BufferUsages::COPY_SRC,
+        )?,
+        used: 0,
+        commands: Vec::new(),
+        report: FlushReport::default(),
+        if_dropped: IfDropped::Discard,
+        is_closed: false,
+        frame: 0,
+    })
+}
+
+fn size_class(size: u64) -> usize {
+    size.next_power_of_two().ilog2() as usize
 }
 
 pub(super) fn chunk_size(gpu: &Gpu, len: u64) -> u64 {

@@ -112,7 +112,18 @@ fn the_two_wrong_flush_orders() {
     arena.set(handle, &value(2)).unwrap();
     says(arena.flush(), &["16 bytes", "use `flush_into` again"]);
     gpu.draw(&mut encoder, &arena, handle);
+    // Each flush now rules the other out, so neither may recommend it.
+    let cure = ["between the change and the pass", "drop its encoders and call `begin_frame`"];
+    says(arena.flush_into(&mut encoder), &cure);
+    says(arena.flush(), &cure);
+    drop(encoder);
+    arena.begin_frame();
+
+    let mut encoder = gpu.encoder();
+    gpu.draw(&mut encoder, &arena, handle);
     says(arena.flush_into(&mut encoder), &["offset 256", "before the pass", "only `flush`"]);
+    arena.flush().unwrap();
+    assert_eq!(gpu.shown(&arena, handle), value(2));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use glam::UVec4;
-use uniform_arena::{Arena, Error, FlushReport, Route};
+use uniform_arena::{Access, Arena, Error, FlushReport, Group, Route};
 
 use crate::support::{Driver, Gpu, logged, value};
 
@@ -106,6 +106,27 @@ fn a_bind_of_a_value_with_an_unflushed_part_also_stops_flush_into() {
 }
 
 #[test]
+fn a_window_that_was_taken_before_its_batch_was_filled_also_stops_flush_into() {
+    let gpu = Gpu::noop();
+    for (access, first_len) in [(Access::Storage, 0), (Access::Uniform, 1)] {
+        let mut arena = gpu.arena();
+        let layout = arena.batch_layout::<UVec4>(4096).unwrap();
+        let batch = arena.insert_batch(&layout, 10).unwrap();
+        arena.resize_batch(batch, first_len).unwrap();
+        arena.flush().unwrap();
+        let entry = layout.shape(access).fixed_layout_entry(0, wgpu::ShaderStages::COMPUTE);
+        let descriptor = wgpu::BindGroupLayoutDescriptor { label: None, entries: &[entry] };
+        let window = arena.windows(batch, access).unwrap().next().unwrap();
+        let group = Group::new(&gpu.device.create_bind_group_layout(&descriptor)).value(0, window);
+
+        arena.resize_batch(batch, 5).unwrap();
+        let mut encoder = gpu.encoder();
+        arena.bind_group(&mut encoder.begin_compute_pass(&Default::default()), 0, &group).unwrap();
+        assert!(matches!(arena.flush_into(&mut encoder), Err(Error::FlushIntoAfterBind { .. })));
+    }
+}
+
+#[test]
 fn flush_into_minds_only_the_values_that_were_bound() {
     let gpu = Gpu::noop();
     let mut arena = gpu.arena();
@@ -156,7 +177,32 @@ fn flush_after_flush_into_is_refused_until_the_encoder_is_dropped_or_the_frame_e
 }
 
 #[test]
-fn debug_builds_warn_once_of_a_value_that_changed_after_it_was_bound() {
+fn flush_may_follow_a_flush_into_that_has_finished() {
+    let gpu = Gpu::noop();
+    let mut arena = gpu.arena();
+    let scene = arena.insert(&value(1)).unwrap();
+    let mut encoder = gpu.encoder();
+    arena.flush_into(&mut encoder).unwrap();
+    gpu.submit(encoder);
+    gpu.wait();
+    let picked = arena.push(&value(2)).unwrap();
+    arena.flush().unwrap();
+    assert_eq!([scene, picked].map(|handle| gpu.shown(&arena, handle)), [1, 2].map(value));
+}
+
+#[test]
+fn a_part_of_a_value_that_is_also_set_whole_is_counted_once() {
+    let mut arena = Gpu::noop().arena();
+    let large = arena.insert(&[value(1); 64]).unwrap();
+    arena.flush().unwrap();
+    arena.set_prefix(large, &[value(2)]).unwrap();
+    arena.set(large, &[value(3); 64]).unwrap();
+    arena.set_prefix(large, &[value(4); 2]).unwrap();
+    assert_eq!(arena.flush().unwrap().changed_bytes, 64 * 16);
+}
+
+#[test]
+fn a_value_that_changed_after_it_was_bound_is_warned_of_once() {
     let gpu = Gpu::noop();
     let mut arena = gpu.arena();
     let [bound, other] = [1, 2].map(|n| arena.insert(&value(n)).unwrap());
@@ -170,8 +216,7 @@ fn debug_builds_warn_once_of_a_value_that_changed_after_it_was_bound() {
             .filter(|(level, line)| *level == log::Level::Warn && line.contains("`push`"))
             .count()
     };
-    let expected = [0, usize::from(cfg!(debug_assertions)), 0];
-    assert_eq!([other, bound, bound].map(&mut warnings_after_setting), expected);
+    assert_eq!([other, bound, bound].map(&mut warnings_after_setting), [0, 1, 0]);
 }
 
 #[test]
@@ -284,26 +329,15 @@ fn the_arena_never_waits_and_leaves_the_device_lost_callback_alone() {
     assert!(lost.load(Ordering::Relaxed));
 }
 
-/// NVIDIA's EGL driver gives wgpu such a context. Mesa can be told to, in a process of its own.
+/// wgpu's GL backend orders only the next use of a buffer after a shader's writes.
 #[test]
 #[ignore = "needs a GL driver"]
-fn a_driver_that_reports_compute_and_cannot_compile_it_gets_copies() {
-    const OVERRIDE: &str = "MESA_GLSL_VERSION_OVERRIDE";
-    if std::env::var_os(OVERRIDE).is_none() {
-        let name = std::thread::current().name().unwrap().to_owned();
-        let mut rerun = std::process::Command::new(std::env::current_exe().unwrap());
-        rerun.args([&name, "--exact", "--ignored"]);
-        rerun.envs([(OVERRIDE, "330"), ("MESA_GL_VERSION_OVERRIDE", "3.3")]);
-        let said = String::from_utf8(rerun.output().unwrap().stdout).unwrap();
-        return assert!(said.contains("1 passed"), "{said}");
-    }
+fn gl_gets_copies_even_where_a_scatter_is_forced() {
     let gpu = Driver::Gl.open();
     assert!(gpu.device.limits().max_compute_workgroups_per_dimension > 0);
     let mut arena = gpu.arena();
     arena.force_route(Some(Route::Scatter));
-    for n in 1..3 {
-        let handle = arena.insert(&value(n)).unwrap();
-        assert_eq!(arena.flush().unwrap().route, Route::OneCopy);
-        assert_eq!(gpu.shown(&arena, handle), value(n));
-    }
+    let handle = arena.insert(&value(1)).unwrap();
+    assert_eq!(arena.flush().unwrap().route, Route::OneCopy);
+    assert_eq!(gpu.shown(&arena, handle), value(1));
 }

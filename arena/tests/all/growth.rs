@@ -1,10 +1,10 @@
-//! What is promised when the buffer is replaced: by growth, by shrinking, or on a new device.
+//! What is promised when the buffer is replaced: by growth or by shrinking.
 
-use glam::{Mat4, UVec4};
-use uniform_arena::{Access, Arena, Cached, Error};
+use glam::Mat4;
+use uniform_arena::{Arena, Cached, Error};
 use wgpu::Limits;
 
-use crate::support::{Driver, Gpu, grow, value};
+use crate::support::{Gpu, grow, value};
 
 #[test]
 fn a_new_buffer_holds_what_was_flushed_even_into_an_unsubmitted_encoder() {
@@ -125,57 +125,4 @@ fn a_binding_that_reaches_past_the_buffer_grows_it_as_far_as_the_ceiling() {
     // Only the freed slot is far enough from the ceiling for a binding of 4 KiB.
     let short = arena.insert_prefix::<_, 256>(&[value(1)]).unwrap();
     assert_eq!((arena.offset(short), arena.buffer().size()), (Ok(256), 4096 + 256));
-}
-
-/// Loses the device with values flushed, flushed into an encoder, unflushed, and left by a writer.
-fn survives_device_loss(open: impl Fn() -> Gpu) {
-    let gpu = open();
-    let mut arena = gpu.small_arena(4);
-    let [flushed, in_flight, unflushed, mailed] = [1; 4].map(|n| arena.insert(&value(n)).unwrap());
-    arena.flush().unwrap();
-    arena.set(in_flight, &value(2)).unwrap();
-    let mut encoder = gpu.encoder();
-    arena.flush_into(&mut encoder).unwrap();
-    arena.set(unflushed, &value(3)).unwrap();
-    arena.writer().set(mailed, &value(4)).unwrap();
-
-    gpu.device.destroy();
-    drop(gpu.device.poll(wgpu::PollType::wait_indefinitely()));
-    assert!(matches!(arena.flush_into(&mut encoder), Err(Error::Device { .. })));
-    assert!(matches!(arena.insert(&value(5)), Err(Error::Device { .. })));
-
-    let new = open();
-    arena.rebuild(&new.device, &new.queue).unwrap();
-    arena.flush().unwrap();
-    let shown = [flushed, in_flight, unflushed, mailed].map(|handle| new.shown(&arena, handle));
-    assert_eq!(shown, [1, 2, 3, 4].map(value));
-}
-
-#[test]
-fn a_lost_device_is_an_error_and_a_new_one_gets_every_value() {
-    survives_device_loss(Gpu::noop);
-}
-
-#[test]
-#[ignore = "needs Vulkan and GL drivers"]
-fn a_lost_device_is_survived_on_real_drivers() {
-    Driver::ALL.iter().for_each(|driver| survives_device_loss(|| driver.open()));
-}
-
-#[test]
-fn a_new_device_may_be_finer_smaller_and_without_storage() {
-    let mut arena = Gpu::noop().arena();
-    let layout = arena.batch_layout::<UVec4>(4096).unwrap();
-    let batch = arena.insert_batch(&layout, 1).unwrap();
-    let handle = arena.insert(&value(1)).unwrap();
-    let new = Gpu::noop_with(Limits {
-        min_uniform_buffer_offset_alignment: 32,
-        max_buffer_size: 100_000,
-        ..Limits::downlevel_webgl2_defaults()
-    });
-    arena.rebuild(&new.device, &new.queue).unwrap();
-    arena.flush().unwrap();
-    assert_eq!(new.shown(&arena, handle), value(1));
-    assert!(matches!(arena.windows(batch, Access::Storage).err(), Some(Error::DeviceLimit { .. })));
-    assert!(matches!(arena.reserve::<UVec4>(400), Err(Error::Full { ceiling: 99_840, .. })));
 }

@@ -53,6 +53,26 @@ fn shrink_to_fit_releases_the_free_tail() {
 }
 
 #[test]
+fn shrink_to_fit_releases_the_shadow_of_slots_whose_values_are_gone() {
+    fn wave<const ROWS: usize>(arena: &mut Arena) -> Vec<Handle<[UVec4; ROWS]>> {
+        let all: Vec<_> = (0..6400).map(|n| arena.insert(&[value(n); ROWS]).unwrap()).collect();
+        let mut kept = Vec::new();
+        for (index, handle) in all.into_iter().enumerate() {
+            if index % 64 == 5 { kept.push(handle) } else { arena.remove(handle).unwrap() }
+        }
+        arena.begin_frame();
+        kept
+    }
+    let mut arena = Gpu::noop().arena();
+    let first = wave::<13>(&mut arena);
+    let _ = (wave::<14>(&mut arena), wave::<15>(&mut arena), wave::<16>(&mut arena));
+    arena.shrink_to_fit().unwrap();
+    let stats = arena.stats();
+    assert!(stats.shadow_bytes <= 2 * stats.live_bytes, "{stats:?}");
+    assert_eq!(arena.bytes(first[1]).unwrap(), bytemuck::bytes_of(&[value(69).to_array(); 13]));
+}
+
+#[test]
 fn shrink_to_fit_releases_an_upload_that_has_only_just_finished() {
     let gpu = Gpu::noop();
     let (mut arena, handles) = filled(&gpu, 100);
@@ -174,9 +194,10 @@ fn a_steady_frame_creates_no_buffer_or_bind_group() {
 #[test]
 #[ignore = "needs Vulkan and GL drivers"]
 fn the_same_holds_on_real_drivers_and_for_the_scatter() {
-    for gpu in [Driver::Vulkan.open(), Driver::Gl.open()] {
-        staging_falls_after_a_spike_on(&gpu, Route::Scatter);
+    for (driver, route) in [(Driver::Vulkan, Route::Scatter), (Driver::Gl, Route::OneCopy)] {
+        let gpu = driver.open();
+        staging_falls_after_a_spike_on(&gpu, route);
         flushing_with_no_submit_is_bounded_on(&gpu);
-        a_steady_frame_creates_nothing_on(&gpu, Route::Scatter);
+        a_steady_frame_creates_nothing_on(&gpu, route);
     }
 }

@@ -5,8 +5,8 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use crate::arena::values::pack;
 use crate::handle::{About, Key, impl_plain_data};
+use crate::packing::with_slot;
 use crate::store::Lifetime;
 use crate::{Arena, Batch, Error, Handle, Result, Shape, Uniform};
 
@@ -63,10 +63,11 @@ impl Arena {
         let key = self.allocate_array(geometry, 1, 0, shape, Lifetime::Frame)?;
 
         let len = count as u32;
-        self.slots.count_as_pushes(count);
-        self.shadow.set_len(key.slot.block, len);
-        let chunks = split(self.shadow.write_all(key.slot.block, 0..len), size, chunk_len);
-        Ok((Pushes { key, stride, len, about: PhantomData }, chunks))
+        self.store.count_as_pushes(count);
+        self.store.set_len(key.slot, len);
+        let values = self.store.write_elements(key.slot, 0..len);
+        values.fill(0);
+        Ok((Pushes { key, stride, len, about: PhantomData }, split(values, size, chunk_len)))
     }
 }
 
@@ -108,7 +109,7 @@ impl<T: Uniform> Chunk<'_, T> {
     #[inline]
     pub fn fill_with(&mut self, mut value: impl FnMut(usize) -> T) {
         for (slot, index) in self.bytes.chunks_exact_mut(self.stride).zip(self.first..) {
-            pack(&value(index), slot);
+            with_slot(&value(index), |bytes| slot[..bytes.len()].copy_from_slice(bytes));
         }
     }
 
@@ -121,7 +122,8 @@ impl<T: Uniform> Chunk<'_, T> {
     pub fn set(&mut self, index: usize, value: &T) -> Result<()> {
         let cure = "a chunk takes the indices that `indices` gives";
         Error::check_range("element", index, self.indices(), cure)?;
-        pack(value, &mut self.bytes[(index - self.first) * self.stride..]);
+        let slot = &mut self.bytes[(index - self.first) * self.stride..];
+        with_slot(value, |bytes| slot[..bytes.len()].copy_from_slice(bytes));
         Ok(())
     }
 }

@@ -4,5 +4,4 @@ mod chunks;
 mod writer;
 
 pub use chunks::{Chunk, Pushes};
-pub(super) use writer::Mailbox;
 pub use writer::Writer;

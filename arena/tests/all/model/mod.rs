@@ -57,7 +57,7 @@ fn explore_routes(driver: Driver) {
     let seen = explore(|limits| driver.open_with(limits), driver.limits(), &routes, 3);
     assert_eq!(seen[0].routes, [OneCopy]);
     assert!(seen[1].routes.contains(&MergedCopies) && !seen[1].routes.contains(&Scatter));
-    if driver == Driver::WebGl2 {
+    if driver != Driver::Vulkan {
         assert!(seen.iter().all(|seen| !seen.routes.contains(&Scatter)));
     } else {
         assert_eq!(seen[2].routes, [Scatter]);
@@ -91,12 +91,10 @@ fn matches_with_webgl2_limits() {
 }
 
 #[test]
-#[ignore = "needs Vulkan and GL drivers"]
+#[ignore = "needs a Vulkan driver"]
 fn matches_when_a_scatter_spans_several_storage_bindings() {
-    for driver in [Driver::Vulkan, Driver::Gl] {
-        // Most scripts grow well past this, and their smaller flushes still fit it.
-        let limits = Limits { max_storage_buffer_binding_size: 20_000, ..driver.limits() };
-        let seen = explore(|limits| driver.open_with(limits), limits, &[Some(Scatter)], 3);
-        assert!(seen[0].scatters_past_one_binding > 0, "{seen:?}");
-    }
+    // Most scripts grow well past this, and their smaller flushes still fit it.
+    let limits = Limits { max_storage_buffer_binding_size: 20_000, ..Limits::default() };
+    let seen = explore(|limits| Driver::Vulkan.open_with(limits), limits, &[Some(Scatter)], 3);
+    assert!(seen[0].scatters_past_one_binding > 0, "{seen:?}");
 }

@@ -79,7 +79,6 @@ impl Run<'_> {
         self.book.check(&self.arena);
         self.hidden_room = false;
         self.order = frame.order;
-        self.arena.costs_mut().mirror_from = 0;
         if self.free_copies {
             self.arena.costs_mut().per_copy = 0.0;
         }

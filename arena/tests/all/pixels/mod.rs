@@ -6,7 +6,7 @@ mod groups;
 mod stage;
 
 use glam::UVec4;
-use uniform_arena::{Access, Arena, Cached, Declarations, Error, Shape};
+use uniform_arena::{Access, Arena, Cached, Declarations, Error, Group, Shape};
 use wgpu::{BindGroupEntry, ShaderStages};
 
 use crate::support::{Driver, grow};
@@ -87,6 +87,43 @@ fn the_arena_grows_between_flush_into_and_the_pass() {
         grow(&mut arena);
         stage.draw(&mut encoder, &arena, &dots);
         stage.expect(encoder, 10, 1);
+    });
+}
+
+#[test]
+#[ignore = "needs Vulkan and GL drivers"]
+fn encoders_that_were_flushed_before_and_after_growth_are_recorded_afterwards() {
+    Stage::on_all(|stage, mut arena| {
+        let entry = Shape::of::<Dot>().fixed_layout_entry(0, ShaderStages::VERTEX);
+        let descriptor = wgpu::BindGroupLayoutDescriptor { label: None, entries: &[entry] };
+        let layout = stage.gpu.device.create_bind_group_layout(&descriptor);
+        let source = shader(Declarations::new().uniform::<Dot>(0, 0, "one"), "one");
+        let of_group = stage.canvas.pipeline(&source, &layout);
+        let dots = insert_dots::<2>(&mut arena, 2, 1);
+        let group = Group::new(&layout).value(0, dots[1]);
+
+        // In the second frame, the first flush has nothing to send.
+        for shades in [[1, 2], [2, 3]] {
+            arena.begin_frame();
+            let [mut early, mut late] = [stage.gpu.encoder(), stage.gpu.encoder()];
+            arena.flush_into(&mut early).unwrap();
+            dots.iter()
+                .zip(0..)
+                .for_each(|(&it, cell)| arena.set(it, &dot(cell, shades[1])).unwrap());
+            grow(&mut arena);
+            arena.flush_into(&mut late).unwrap();
+            for encoder in [&mut late, &mut early] {
+                let mut pass = stage.canvas.pass(encoder);
+                pass.set_pipeline(&stage.pipeline::<2>(&arena));
+                arena.bind(&mut pass, 0, dots[0]).unwrap();
+                pass.draw(0..3, 0..1);
+                pass.set_pipeline(&of_group);
+                arena.bind_group(&mut pass, 0, &group).unwrap();
+                pass.draw(0..3, 0..1);
+            }
+            stage.expect(early, 2, shades[0]);
+            stage.expect(late, 2, shades[1]);
+        }
     });
 }
 

@@ -46,7 +46,7 @@ impl<T> Cached<T> {
         arena: &Arena,
         build: impl FnOnce(&Arena) -> Result<T, E>,
     ) -> Result<&T, E> {
-        let buffer = (arena.id(), arena.epoch());
+        let buffer = (arena.id, arena.epoch());
         let built = match self.built.take() {
             Some(built) if built.0 == buffer => built,
             _ => (buffer, build(arena)?),

@@ -3,8 +3,11 @@
 use std::pin::pin;
 use std::task::{Context, Poll, Waker};
 
-use wgpu::{Backend, Buffer, BufferDescriptor, BufferUsages, Device, ErrorFilter, Queue};
+use wgpu::{
+    Backend, Buffer, BufferDescriptor, BufferUsages, CommandEncoder, Device, ErrorFilter, Queue,
+};
 
+use crate::plan::Costs;
 use crate::{Error, Result};
 
 /// The device an arena lives on.
@@ -27,13 +30,17 @@ impl Gpu {
         self.info.backend == Backend::BrowserWebGpu
     }
 
-    #[cfg(feature = "reflect")]
     pub fn is_gl(&self) -> bool {
         self.info.backend == Backend::Gl
     }
 
     pub fn has_storage(&self) -> bool {
         self.limits.max_storage_buffers_per_shader_stage > 0
+    }
+
+    pub fn costs(&self) -> Costs {
+        let software = self.info.device_type == wgpu::DeviceType::Cpu;
+        if software { Costs::SOFTWARE } else { Costs::HARDWARE }
     }
 
     /// The label of one of the arena's own objects.
@@ -47,6 +54,25 @@ impl Gpu {
         let descriptor = BufferDescriptor { label: Some(label), size, usage, mapped_at_creation };
         let buffer = self.attempt(|| self.device.create_buffer(&descriptor));
         buffer.map_err(|error| Error::device(size, error))
+    }
+
+    /// Submits what `record` records: an upload of `bytes`, ahead of all that the caller has yet
+    /// to submit.
+    pub fn submit<T>(
+        &self,
+        bytes: u64,
+        record: impl FnOnce(&mut CommandEncoder) -> T,
+    ) -> Result<T> {
+        let descriptor = wgpu::CommandEncoderDescriptor { label: Some(&self.label) };
+        let mut encoder = self.device.create_command_encoder(&descriptor);
+        let recorded = record(&mut encoder);
+        #[allow(clippy::useless_conversion, reason = "wgpu 30 returns the bare index")]
+        let index: Option<wgpu::SubmissionIndex> = self.queue.submit([encoder.finish()]).into();
+        // A browser never gives an index.
+        if index.is_none() && !self.is_webgpu() {
+            return Err(Error::device(bytes, "the queue refused the upload"));
+        }
+        Ok(recorded)
     }
 
     /// Creates something, and returns the error that wgpu would have sent to its handler.

@@ -1,0 +1,75 @@
+//! What a flush records. Everything that could fail has been done by the time a command exists.
+
+use wgpu::{BindGroup, Buffer, CommandEncoder, ComputePipeline};
+
+use crate::plan::Route;
+
+#[derive(Debug)]
+pub(super) enum Command {
+    Clear {
+        target: Buffer,
+        offset: u64,
+        len: u64,
+    },
+    /// From the staging chunk that holds the command.
+    Copy {
+        source: u64,
+        target: Buffer,
+        offset: u64,
+        len: u64,
+    },
+    Dispatch {
+        pipeline: ComputePipeline,
+        group: BindGroup,
+        workgroups: u32,
+    },
+}
+
+impl Command {
+    pub fn record(&self, encoder: &mut CommandEncoder, staged: &Buffer) {
+        match self {
+            Self::Clear { target, offset, len } => {
+                encoder.clear_buffer(target, *offset, Some(*len))
+            }
+            Self::Copy { source, target, offset, len } => {
+                encoder.copy_buffer_to_buffer(staged, *source, target, *offset, *len);
+            }
+            Self::Dispatch { pipeline, group, workgroups } => {
+                let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
+                pass.set_pipeline(pipeline);
+                pass.set_bind_group(0, group, &[]);
+                pass.dispatch_workgroups(*workgroups, 1, 1);
+            }
+        }
+    }
+}
+
+/// What a flush did.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct FlushReport {
+    /// The route that the planner chose. If a flush wrote to several buffers, the most elaborate.
+    pub route: Route,
+    /// The bytes of the values, or parts of values, that had changed.
+    pub changed_bytes: u64,
+    /// The bytes sent: the changes, and whatever else it was cheaper to send than to skip.
+    pub uploaded_bytes: u64,
+    /// The copies, clears and dispatches recorded.
+    pub commands: u32,
+}
+
+impl FlushReport {
+    /// The report of a flush that did both.
+    pub(super) fn and(self, other: Self) -> Self {
+        Self {
+            route: match (self.route, other.route) {
+                (only, Route::Clean) | (Route::Clean, only) => only,
+                (_, Route::Scatter) | (Route::Scatter, _) => Route::Scatter,
+                _ => Route::MergedCopies,
+            },
+            changed_bytes: self.changed_bytes + other.changed_bytes,
+            uploaded_bytes: self.uploaded_bytes + other.uploaded_bytes,
+            commands: self.commands + other.commands,
+        }
+    }
+}
