@@ -1,10 +1,15 @@
-//! The model proper: a list of everything ever added, and what should be true of each.
+//! The model proper: a list of what was added, and what should be true of each.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
-use uniform_arena::{Arena, Error, Result};
+use uniform_arena::{Arena, Error, Group, Result};
 
 use super::entries::Held;
+use super::script::Life;
+
+/// How many of the oldest, and of the newest, gone entries are kept to try their handles.
+const GONE_KEPT: usize = 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum State {
@@ -26,24 +31,39 @@ pub struct Room {
 }
 
 pub struct Record {
+    /// Rises from each record to the next.
+    pub number: u32,
     pub held: Box<dyn Held>,
     pub state: State,
-    pub pushed: bool,
+    pub life: Life,
     pub offset: usize,
     pub room: Room,
-    pub bytes: Vec<u8>,
+    /// Shared with the snapshots that were taken since it was last written to.
+    pub bytes: Rc<Vec<u8>>,
+    /// A group that shows it, and the number of the other record in that group.
+    pub group: Option<(Group, u32)>,
 }
 
 impl Record {
     /// Demands that a call with this handle succeeded if it is live, and was refused if not.
     pub fn judge<T>(&self, result: Result<T>) -> Option<T> {
+        let is_dead = self.state != State::Live;
         match result {
-            Ok(value) if self.state == State::Live => Some(value),
-            Err(Error::Expired { .. }) if self.state != State::Live && self.pushed => None,
-            Err(Error::Stale { .. }) if self.state != State::Live && !self.pushed => None,
+            Ok(value) if !is_dead => Some(value),
+            Err(Error::Expired { .. }) if is_dead && self.life == Life::Pushed => None,
+            Err(Error::Stale { .. }) if is_dead && self.life == Life::Inserted => None,
             other => panic!("{:?} value at {}: {:?}", self.state, self.offset, other.err()),
         }
     }
+}
+
+/// What the buffer must hold for one entry.
+pub struct Stored {
+    pub offset: usize,
+    pub bytes: Rc<Vec<u8>>,
+    /// The zeros that follow. A batch's unused elements are not promised, so it has some only
+    /// when it is full.
+    pub padding: usize,
 }
 
 pub struct Book {
@@ -51,11 +71,13 @@ pub struct Book {
     pub alignment: usize,
     /// Start to end of every entry that is not gone.
     taken: BTreeMap<usize, usize>,
+    /// For each row of 16 bytes, whether an entry that is gone left its bytes there.
+    vacated: Vec<bool>,
 }
 
 impl Book {
     pub fn new(alignment: usize) -> Self {
-        Self { records: Vec::new(), alignment, taken: BTreeMap::new() }
+        Self { records: Vec::new(), alignment, taken: BTreeMap::new(), vacated: Vec::new() }
     }
 
     pub fn add(&mut self, record: Record) {
@@ -70,11 +92,33 @@ impl Book {
 
     pub fn begin_frame(&mut self) {
         for record in &mut self.records {
-            if record.state == State::Removed || record.state == State::Live && record.pushed {
+            let expires = record.state == State::Live && record.life == Life::Pushed;
+            if record.state == State::Removed || expires {
                 record.state = State::Gone;
                 self.taken.remove(&record.offset);
+                let rows = record.offset / 16..(record.offset + record.bytes.len()) / 16;
+                self.vacated.resize(self.vacated.len().max(rows.end), false);
+                self.vacated[rows].fill(true);
             }
         }
+        let gone = self.records.len() - self.taken.len();
+        let (forgotten, mut seen) = (GONE_KEPT..gone.saturating_sub(GONE_KEPT), 0);
+        self.records.retain(|record| {
+            seen += usize::from(record.state == State::Gone);
+            record.state != State::Gone || !forgotten.contains(&(seen - 1))
+        });
+    }
+
+    /// Whether the padding of `record` lies on bytes that are not zero yet, which from now on
+    /// are its concern.
+    pub fn claim_padding(&mut self, record: &Record) -> bool {
+        let end = record.offset + record.room.size.next_multiple_of(self.alignment);
+        let row = |offset: usize| (offset / 16).min(self.vacated.len());
+        let (first, padding, end) =
+            (row(record.offset), row(record.offset + record.room.size), row(end));
+        let is_recycled = self.vacated[padding..end].contains(&true);
+        self.vacated[first..end].fill(false);
+        is_recycled
     }
 
     pub fn has_room(&self, room: Room, ceiling: usize) -> bool {
@@ -88,7 +132,8 @@ impl Book {
 
     /// Where the last entry, or its binding, ends.
     pub fn end(&self) -> usize {
-        let ends = self.readable().map(|(_, r)| r.offset + r.room.reach.max(r.room.size));
+        let readable = self.records.iter().filter(|record| record.state != State::Gone);
+        let ends = readable.map(|record| record.offset + record.room.reach.max(record.room.size));
         ends.max().unwrap_or(0).next_multiple_of(self.alignment)
     }
 
@@ -96,18 +141,15 @@ impl Book {
         self.records.iter().filter(|record| record.state == State::Live)
     }
 
-    pub fn readable(&self) -> impl Iterator<Item = (usize, &Record)> {
-        self.records.iter().enumerate().filter(|(_, record)| record.state != State::Gone)
-    }
-
-    /// What the buffer holds from an entry's offset on. The unused elements of a batch are not
-    /// promised, so its padding counts only when it is full.
-    pub fn image(&self, record: &Record) -> Vec<u8> {
-        let mut image = record.bytes.clone();
-        if image.len() == record.room.size {
-            image.resize(image.len().next_multiple_of(self.alignment), 0);
-        }
-        image
+    /// What a flush must leave in the buffer, for each record that is not gone.
+    pub fn snapshot(&self) -> Vec<Option<Stored>> {
+        let stored = |record: &Record| {
+            let (len, size) = (record.bytes.len(), record.room.size);
+            let padding =
+                if len == size { size.next_multiple_of(self.alignment) - size } else { 0 };
+            Stored { offset: record.offset, bytes: Rc::clone(&record.bytes), padding }
+        };
+        self.records.iter().map(|r| (r.state != State::Gone).then(|| stored(r))).collect()
     }
 
     /// Compares the CPU side, which must have taken in every writer's sets.
@@ -118,7 +160,7 @@ impl Book {
                 assert_eq!(offset as usize, record.offset, "a value moved");
             }
             if let Some(bytes) = record.judge(record.held.bytes(arena)) {
-                assert!(bytes == record.bytes, "the CPU's bytes at {}", record.offset);
+                assert!(bytes == &record.bytes[..], "the CPU's bytes at {}", record.offset);
             }
         }
         assert_eq!(arena.len(), self.live().count());

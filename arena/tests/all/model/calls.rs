@@ -1,27 +1,55 @@
 //! Making the calls that add, change and remove, on the arena and the model alike.
 
-use proptest::sample::Index;
+use std::rc::Rc;
+
 use uniform_arena::{Arena, Error, Result};
 
 use super::book::{Record, Room, State};
+use super::coverage::Mechanism;
 use super::entries::{Held, JOINTS, Joint, Prefix, Single, With, joints};
 use super::run::Run;
-use super::samples::Sample;
-use super::script::Change;
+use super::samples::{Sample, element_seed, fill, with_sample};
+use super::script::{Change, Choice, Life, Write};
 
 impl Run<'_> {
-    pub fn add<T: Sample>(&mut self, push: bool) {
-        let (seed, room) = (self.seed(), self.slots::<T>(1));
-        let call = if push { Arena::push } else { Arena::insert };
-        if let Some(handle) = self.take_room(room, |arena| call(arena, &T::new(seed))) {
-            self.record(With(handle, Single), push, room, T::packed(seed));
+    pub fn write(&mut self, write: Write) {
+        match write {
+            Write::Add { size, count, life } => {
+                with_sample!(size, T => (0..count).for_each(|_| self.add::<T>(life)));
+            }
+            Write::AddPrefix { len, life } => self.add_prefix(len, life),
+            Write::AddBatch { size, window, capacity, life } => {
+                with_sample!(size, T => self.add_batch::<T>(window, capacity, life));
+            }
+            Write::PushChunks { size, count, chunk_len } => {
+                with_sample!(size, T => self.push_chunks::<T>(count, chunk_len));
+            }
+            Write::Change(choice, how) => {
+                self.choose(choice).into_iter().for_each(|index| self.change(index, how));
+            }
         }
     }
 
-    pub fn add_prefix(&mut self, len: usize, push: bool) {
+    fn add<T: Sample>(&mut self, life: Life) {
+        let (seed, room) = (self.seed(), self.slots::<T>(1));
+        let call = if life == Life::Pushed { Arena::push } else { Arena::insert };
+        if let Some(handle) = self.take_room(room, |arena| call(arena, &T::new(seed))) {
+            self.record(With(handle, Single), life, room, T::packed(seed));
+            self.pending.insert(if life == Life::Pushed {
+                Mechanism::Push
+            } else {
+                Mechanism::Insert
+            });
+        }
+    }
+
+    fn add_prefix(&mut self, len: usize, life: Life) {
         let (joints, bytes) = joints(self.seed(), len);
-        let call =
-            if push { Arena::push_prefix::<_, JOINTS> } else { Arena::insert_prefix::<_, JOINTS> };
+        let call = if life == Life::Pushed {
+            Arena::push_prefix::<_, JOINTS>
+        } else {
+            Arena::insert_prefix::<_, JOINTS>
+        };
         if !(1..=JOINTS).contains(&len) {
             return assert!(matches!(
                 call(&mut self.arena, &joints),
@@ -30,11 +58,12 @@ impl Run<'_> {
         }
         let room = Room { size: bytes.len(), reach: JOINTS * Joint::size(), align: 1 };
         if let Some(handle) = self.take_room(room, |arena| call(arena, &joints)) {
-            self.record(With(handle, Prefix), push, room, bytes);
+            self.record(With(handle, Prefix), life, room, bytes);
+            self.pending.insert(Mechanism::Prefix);
         }
     }
 
-    pub fn add_batch<T: Sample>(&mut self, window: u32, capacity: usize, push: bool) {
+    fn add_batch<T: Sample>(&mut self, window: u32, capacity: usize, life: Life) {
         let layout = match self.arena.batch_layout::<T>(window) {
             Err(Error::BadOption { .. }) if T::size() > window as usize => return,
             layout => layout.unwrap(),
@@ -46,28 +75,30 @@ impl Run<'_> {
         let slots = capacity.max(1);
         let reach = slots.next_multiple_of(window_len) * stride;
         let room = Room { size: slots * stride, reach, align: 256 };
-        let call = if push { Arena::push_batch } else { Arena::insert_batch };
+        let call = if life == Life::Pushed { Arena::push_batch } else { Arena::insert_batch };
         if let Some(batch) = self.take_room(room, |arena| call(arena, &layout, capacity)) {
-            self.record(With(batch, layout), push, room, Vec::new());
-            self.change_one(self.book.records.len() - 1, Change::Whole(capacity * 2 % 97));
+            self.record(With(batch, layout), life, room, Vec::new());
+            let len = if capacity.is_multiple_of(2) { capacity } else { capacity * 2 % 97 };
+            self.change(self.book.records.len() - 1, Change::Whole(len));
         }
     }
 
     /// The second chunk is left unfilled, and must be zero.
-    pub fn push_chunks<T: Sample>(&mut self, count: usize, chunk_len: usize) {
-        let base = self.seed();
-        let seed = |index: usize| base ^ (index as u32) << 20;
+    fn push_chunks<T: Sample>(&mut self, count: usize, chunk_len: usize) {
+        let (seed, mut filled) = (self.seed(), Vec::new());
         let pushes = self.take_room(self.slots::<T>(count.max(1)), |arena| {
-            let (pushes, chunks) = arena.push_chunks::<T>(count, chunk_len)?;
-            for (_, mut chunk) in chunks.into_iter().enumerate().filter(|&(n, _)| n != 1) {
-                chunk.fill_with(|index| T::new(seed(index)));
-            }
+            let (pushes, mut chunks) = arena.push_chunks::<T>(count, chunk_len)?;
+            chunks.retain(|chunk| chunk.indices().start != chunk_len);
+            filled = fill(chunks, seed);
             Ok(pushes)
         });
         for (index, handle) in pushes.iter().flat_map(|pushes| pushes.iter()).enumerate() {
-            let filled = index / chunk_len != 1;
-            let bytes = if filled { T::packed(seed(index)) } else { vec![0; T::size()] };
-            self.record(With(handle, Single), true, self.slots::<T>(1), bytes);
+            let bytes = match filled.binary_search(&index) {
+                Ok(_) => T::packed(element_seed(seed, index)),
+                Err(_) => vec![0; T::size()],
+            };
+            self.record(With(handle, Single), Life::Pushed, self.slots::<T>(1), bytes);
+            self.pending.insert(Mechanism::PushChunks);
         }
         // No handle shows where an empty block lies.
         self.hidden_room |= count == 0;
@@ -79,7 +110,7 @@ impl Run<'_> {
         match self.arena.reserve::<T>(count) {
             Ok(()) => {
                 let (epoch, len) = (self.arena.epoch(), self.arena.len());
-                (0..count).for_each(|_| self.add::<T>(false));
+                (0..count).for_each(|_| self.add::<T>(Life::Inserted));
                 assert_eq!((self.arena.epoch(), self.arena.len()), (epoch, len + count));
             }
             Err(Error::Full { .. }) if self.ceiling.is_some() => {
@@ -89,20 +120,37 @@ impl Run<'_> {
         }
     }
 
-    pub fn change_one(&mut self, index: usize, how: Change) {
-        let seed = self.seed();
-        let record = &mut self.book.records[index];
-        let result = record.held.change(&mut self.arena, how, seed, &mut record.bytes);
-        record.judge(result);
+    /// Replaces the buffer, unless it is at its ceiling or has grown large enough to slow the test.
+    pub fn grow(&mut self) {
+        let stats = self.arena.stats();
+        if stats.capacity < (256 << 10).max(stats.live_bytes * 8) {
+            let count = stats.free_bytes as usize / self.book.alignment + 1;
+            match self.arena.reserve::<u32>(count) {
+                Err(Error::Full { .. }) if self.ceiling.is_some() => {}
+                result => result.unwrap(),
+            }
+        }
     }
 
-    pub fn remove_one(&mut self, index: usize) {
+    fn change(&mut self, index: usize, how: Change) {
+        let seed = self.seed();
         let record = &mut self.book.records[index];
-        let result = record.held.remove(&mut self.arena);
-        if record.pushed && record.state == State::Live {
-            assert!(matches!(result, Err(Error::RemovedPush { .. })));
-        } else if record.judge(result).is_some() {
-            record.state = State::Removed;
+        let result =
+            record.held.change(&mut self.arena, how, seed, Rc::make_mut(&mut record.bytes));
+        self.pending.extend(record.judge(result).flatten());
+    }
+
+    pub fn remove(&mut self, choice: Choice) {
+        for index in self.choose(choice) {
+            let is_flushed = self.is_flushed(index);
+            let record = &mut self.book.records[index];
+            let result = record.held.remove(&mut self.arena);
+            if record.life == Life::Pushed && record.state == State::Live {
+                assert!(matches!(result, Err(Error::RemovedPush { .. })));
+            } else if record.judge(result).is_some() {
+                record.state = State::Removed;
+                self.pending.extend((!is_flushed).then_some(Mechanism::ChangedThenRemoved));
+            }
         }
     }
 
@@ -113,11 +161,11 @@ impl Run<'_> {
     }
 
     /// Starts at a live entry where there is one, and goes on over live and dead alike.
-    pub fn choose(&self, first: Index, step: usize, count: usize) -> Vec<usize> {
+    fn choose(&self, Choice { first, step, count }: Choice) -> Vec<usize> {
         let all = 0..self.book.records.len();
         let live: Vec<_> =
             all.clone().filter(|&n| self.book.records[n].state == State::Live).collect();
-        let first = if live.is_empty() { 0 } else { *first.get(&live) };
+        let first = first.filter(|_| !live.is_empty()).map_or(0, |first| *first.get(&live));
         (first..all.end).step_by(step).take(count).collect()
     }
 
@@ -138,7 +186,7 @@ impl Run<'_> {
             (Err(Error::Full { .. }), Some(ceiling)) => {
                 assert!(self.hidden_room || !self.book.has_room(room, ceiling), "{room:?} fits");
                 assert_eq!((self.arena.epoch(), self.arena.len()), before);
-                self.seen.refusals += 1;
+                self.coverage.refusals += 1;
                 None
             }
             (Err(error), _) => panic!("{error}"),
@@ -149,9 +197,20 @@ impl Run<'_> {
         (self.arena.epoch(), self.arena.len(), self.arena.stats().free_bytes)
     }
 
-    fn record(&mut self, held: impl Held + 'static, pushed: bool, room: Room, bytes: Vec<u8>) {
-        let offset = held.offset(&self.arena).unwrap() as usize;
-        let held = Box::new(held);
-        self.book.add(Record { held, state: State::Live, pushed, offset, room, bytes });
+    fn record(&mut self, held: impl Held + 'static, life: Life, room: Room, bytes: Vec<u8>) {
+        let record = Record {
+            number: self.seed(),
+            offset: held.offset(&self.arena).unwrap() as usize,
+            held: Box::new(held),
+            state: State::Live,
+            life,
+            room,
+            bytes: Rc::new(bytes),
+            group: None,
+        };
+        if self.book.claim_padding(&record) {
+            self.pending.insert(Mechanism::RecycledRoom);
+        }
+        self.book.add(record);
     }
 }

@@ -1,20 +1,27 @@
 //! Values, prefixes and batches behind one interface, each keeping its own expected bytes.
 
-use glam::UVec4;
-use uniform_arena::{
-    Access, Arena, Batch, BatchLayout, Entry, Error, FieldPath, Handle, Result, field,
-};
-use wgpu::ComputePass;
+use std::ops::Range;
 
-use super::samples::Sample;
+use uniform_arena::{
+    Access, Arena, Batch, BatchLayout, Bindable, Entry, Error, FieldPath, Group, Handle, Result,
+    Shape, field,
+};
+use wgpu::RenderPass;
+
+use super::coverage::Mechanism;
+use super::samples::{Row, Sample, element_seed, fill};
 use super::script::Change;
 
 pub trait Held: Reads {
-    /// Makes a change, to `bytes` too if the arena accepts it.
-    fn change(&self, arena: &mut Arena, how: Change, seed: u32, bytes: &mut Vec<u8>) -> Result<()>;
+    /// Makes a change, and names the mechanism if it went through. `bytes` follows each call that
+    /// the arena accepts, so it is right even if a later one panics.
+    fn change(&self, arena: &mut Arena, how: Change, seed: u32, bytes: &mut Vec<u8>) -> Changed;
 
-    fn bind(&self, arena: &Arena, pass: &mut ComputePass<'_>) -> Result<()>;
+    /// What a renderer binds to draw all of it. Only a batch heeds `access`.
+    fn views(&self, arena: &Arena, access: Access) -> Result<Vec<View>>;
 }
+
+pub type Changed = Result<Option<Mechanism>>;
 
 /// The calls that are the same for every kind of entry.
 pub trait Reads {
@@ -45,6 +52,35 @@ impl<E: Entry + Copy, X> Reads for With<E, X> {
     }
 }
 
+/// One binding of an entry.
+pub struct View {
+    pub value: Box<dyn AnyBindable>,
+    pub shape: Shape,
+    /// The bytes of the entry that it shows.
+    pub bytes: Range<usize>,
+    /// Whether it shows all of the entry for good, as a value in a [`Group`] must.
+    pub is_lasting: bool,
+}
+
+pub trait AnyBindable {
+    fn bind(&self, arena: &Arena, pass: &mut RenderPass<'_>) -> Result<()>;
+    fn add_to(&self, group: Group, binding: u32) -> Group;
+}
+
+impl<B: Bindable + Copy> AnyBindable for B {
+    fn bind(&self, arena: &Arena, pass: &mut RenderPass<'_>) -> Result<()> {
+        arena.bind(pass, 0, *self)
+    }
+
+    fn add_to(&self, group: Group, binding: u32) -> Group {
+        group.value(binding, *self)
+    }
+}
+
+fn view_of<T: uniform_arena::Uniform + 'static>(handle: Handle<T>, len: usize) -> Vec<View> {
+    vec![View { value: Box::new(handle), shape: Shape::of::<T>(), bytes: 0..len, is_lasting: true }]
+}
+
 /// Demands that `result` be out of range exactly when the model says that it is not `allowed`,
 /// and says whether the call went through. A dead handle's error is passed on.
 fn in_range(result: Result<()>, allowed: bool) -> Result<bool> {
@@ -58,62 +94,68 @@ fn in_range(result: Result<()>, allowed: bool) -> Result<bool> {
 fn set_row<T>(
     arena: &mut Arena,
     handle: Handle<T>,
-    path: FieldPath<T, UVec4>,
+    path: FieldPath<T, Row>,
     row: usize,
     seed: u32,
     bytes: &mut [u8],
-) -> Result<()> {
-    let result = arena.set_field(handle, path, &<[UVec4; 1]>::new(seed)[0]);
-    if in_range(result, row * 16 < bytes.len())? {
-        bytes[row * 16..][..16].copy_from_slice(&<[UVec4; 1]>::packed(seed));
+) -> Changed {
+    let result = arena.set_field(handle, path, &<[Row; 1]>::new(seed)[0]);
+    if !in_range(result, row * 16 < bytes.len())? {
+        // An index is checked before the handle is.
+        return arena.offset(handle).map(|_| None);
     }
-    // An index is checked before the handle is.
-    arena.offset(handle).map(drop)
+    bytes[row * 16..][..16].copy_from_slice(&<[Row; 1]>::packed(seed));
+    Ok(Some(if bytes.len() > 256 { Mechanism::PartOfLargeValue } else { Mechanism::Set }))
 }
 
 pub struct Single;
 
 impl<T: Sample> Held for With<Handle<T>, Single> {
-    fn change(&self, arena: &mut Arena, how: Change, seed: u32, bytes: &mut Vec<u8>) -> Result<()> {
+    fn change(&self, arena: &mut Arena, how: Change, seed: u32, bytes: &mut Vec<u8>) -> Changed {
         let (handle, value) = (self.0, T::new(seed));
         match how {
             Change::Part(row) if T::row(0).is_some() => {
                 let row = row % (T::size() / 16 + 1);
                 return set_row(arena, handle, T::row(row).unwrap(), row, seed, bytes);
             }
-            Change::IfChanged { same } => {
-                let changed = arena.set_if_changed(handle, &value)?;
-                assert_eq!(changed, *bytes != T::packed(seed));
-                assert!(!same || !arena.set_if_changed(handle, &value)?);
+            Change::IfChanged => {
+                assert_eq!(arena.set_if_changed(handle, &value)?, *bytes != T::packed(seed));
+                *bytes = T::packed(seed);
+                assert!(!arena.set_if_changed(handle, &value)?);
             }
             Change::FromWorker => {
                 let mut writer = arena.writer();
-                writer.set(handle, &T::new(!seed))?;
-                writer.set(handle, &value)?;
+                for seed in [!seed, seed] {
+                    writer.set(handle, &T::new(seed))?;
+                    *bytes = T::packed(seed);
+                }
+                return Ok(Some(Mechanism::WriterLog));
             }
-            _ => arena.set(handle, &value)?,
+            _ => {
+                arena.set(handle, &value)?;
+                *bytes = T::packed(seed);
+            }
         }
-        *bytes = T::packed(seed);
-        Ok(())
+        Ok(Some(Mechanism::Set))
     }
 
-    fn bind(&self, arena: &Arena, pass: &mut ComputePass<'_>) -> Result<()> {
-        arena.bind(pass, 0, self.0)
+    fn views(&self, _: &Arena, _: Access) -> Result<Vec<View>> {
+        Ok(view_of(self.0, T::size()))
     }
 }
 
-pub type Joint = [UVec4; 4];
+pub type Joint = [Row; 4];
 pub const JOINTS: usize = 32;
 
 pub fn joints(seed: u32, len: usize) -> (Vec<Joint>, Vec<u8>) {
-    let seeds = (0..len as u32).map(|n| seed ^ n << 20);
-    (seeds.clone().map(Joint::new).collect(), seeds.flat_map(Joint::packed).collect())
+    let seeds = (0..len).map(|index| element_seed(seed, index));
+    (seeds.clone().map(Joint::new).collect(), seeds.map(Joint::packed).collect::<Vec<_>>().concat())
 }
 
 pub struct Prefix;
 
 impl Held for With<Handle<[Joint; JOINTS]>, Prefix> {
-    fn change(&self, arena: &mut Arena, how: Change, seed: u32, bytes: &mut Vec<u8>) -> Result<()> {
+    fn change(&self, arena: &mut Arena, how: Change, seed: u32, bytes: &mut Vec<u8>) -> Changed {
         let len = match how {
             Change::Part(row) => {
                 let path = field!([Joint; JOINTS], [row / 4][row % 4]);
@@ -121,32 +163,33 @@ impl Held for With<Handle<[Joint; JOINTS]>, Prefix> {
             }
             Change::Resize(len) => len / 4,
             Change::Whole(_) => bytes.len() / Joint::size(),
-            Change::IfChanged { .. } | Change::FromWorker => JOINTS,
+            Change::IfChanged | Change::FromWorker => JOINTS,
         };
         let (joints, packed) = joints(seed, len);
         let whole = || <&[Joint; JOINTS]>::try_from(&joints[..]).unwrap();
         let result = match how {
-            Change::IfChanged { .. } => arena.set_if_changed(self.0, whole()).map(drop),
+            Change::IfChanged => arena.set_if_changed(self.0, whole()).map(drop),
             Change::FromWorker => arena.writer().set(self.0, whole()),
             _ => arena.set_prefix(self.0, &joints),
         };
-        if in_range(result, packed.len() <= bytes.len())? {
-            bytes[..packed.len()].copy_from_slice(&packed);
+        if !in_range(result, packed.len() <= bytes.len())? {
+            return Ok(None);
         }
-        Ok(())
+        bytes[..packed.len()].copy_from_slice(&packed);
+        Ok((len > 0).then_some(Mechanism::Prefix))
     }
 
-    fn bind(&self, arena: &Arena, pass: &mut ComputePass<'_>) -> Result<()> {
-        arena.bind(pass, 0, self.0)
+    fn views(&self, _: &Arena, _: Access) -> Result<Vec<View>> {
+        Ok(view_of(self.0, JOINTS * Joint::size()))
     }
 }
 
 impl<T: Sample> Held for With<Batch<T>, BatchLayout<T>> {
-    fn change(&self, arena: &mut Arena, how: Change, seed: u32, bytes: &mut Vec<u8>) -> Result<()> {
+    fn change(&self, arena: &mut Arena, how: Change, seed: u32, bytes: &mut Vec<u8>) -> Changed {
         let (batch, stride) = (self.0, self.1.stride() as usize);
-        let value = |index: usize| T::new(seed ^ (index as u32) << 20);
+        let value = |index: usize| T::new(element_seed(seed, index));
         let packed = |index: usize| {
-            let mut element = T::packed(seed ^ (index as u32) << 20);
+            let mut element = T::packed(element_seed(seed, index));
             element.resize(stride, 0);
             element
         };
@@ -156,46 +199,62 @@ impl<T: Sample> Held for With<Batch<T>, BatchLayout<T>> {
 
         match how {
             Change::Whole(len) => {
-                let result = arena.write_batch(batch, (0..len).map(value));
-                if in_range(result, len <= batch.capacity())? {
-                    *bytes = all(len);
+                if !in_range(
+                    arena.write_batch(batch, (0..len).map(value)),
+                    len <= batch.capacity(),
+                )? {
+                    return Ok(None);
                 }
+                *bytes = all(len);
             }
             Change::Part(index) => {
                 let index = index % (old_len + 2);
-                if in_range(arena.set_element(batch, index, &value(index)), index < old_len)? {
+                if !in_range(arena.set_element(batch, index, &value(index)), index < old_len)? {
+                    return Ok(None);
+                }
+                bytes[index * stride..][..stride].copy_from_slice(&packed(index));
+            }
+            Change::Resize(len) => {
+                if !in_range(arena.resize_batch(batch, len), len <= batch.capacity())? {
+                    return Ok(None);
+                }
+                bytes.resize(len * stride, 0);
+            }
+            Change::IfChanged => {
+                for index in fill(arena.batch_chunks(batch, 7)?, seed) {
                     bytes[index * stride..][..stride].copy_from_slice(&packed(index));
                 }
             }
-            Change::Resize(len) => {
-                if in_range(arena.resize_batch(batch, len), len <= batch.capacity())? {
-                    bytes.resize(len * stride, 0);
+            Change::FromWorker => {
+                for mut chunk in arena.batch_chunks(batch, 7)? {
+                    let index = chunk.indices().end - 1;
+                    chunk.set(index, &value(index))?;
+                    bytes[index * stride..][..stride].copy_from_slice(&packed(index));
                 }
             }
-            Change::IfChanged { .. } => {
-                arena.write_batch(batch, (0..batch.capacity()).map(value))?;
-                *bytes = all(batch.capacity());
-            }
-            Change::FromWorker => {
-                arena.batch_chunks(batch, 7)?.iter_mut().for_each(|chunk| chunk.fill_with(value));
-                *bytes = all(old_len);
-            }
         }
-        Ok(())
+        Ok((!bytes.is_empty()).then_some(Mechanism::Batch))
     }
 
-    fn bind(&self, arena: &Arena, pass: &mut ComputePass<'_>) -> Result<()> {
-        let mut covered = 0;
-        for window in arena.windows(self.0, Access::Uniform)? {
+    fn views(&self, arena: &Arena, access: Access) -> Result<Vec<View>> {
+        let windows = match arena.windows(self.0, access) {
+            Err(Error::DeviceLimit { available: 0, .. } | Error::TooLarge { .. })
+                if access == Access::Storage =>
+            {
+                return self.views(arena, Access::Uniform);
+            }
+            windows => windows?,
+        };
+        let (stride, mut covered) = (self.1.stride() as usize, 0);
+        let views = windows.map(|window| {
             assert_eq!(window.elements().start, covered);
+            let bytes = covered * stride..window.elements().end * stride;
             covered = window.elements().end;
-            arena.bind(pass, 0, window)?;
-        }
+            let is_lasting = access == Access::Storage;
+            View { value: Box::new(window), shape: self.1.shape(access), bytes, is_lasting }
+        });
+        let views = views.collect();
         assert_eq!(covered, arena.batch_len(self.0)?);
-        match arena.windows(self.0, Access::Storage) {
-            Ok(mut windows) => windows.try_for_each(|window| arena.bind(pass, 0, window)),
-            Err(Error::DeviceLimit { available: 0, .. } | Error::TooLarge { .. }) => Ok(()),
-            Err(error) => Err(error),
-        }
+        Ok(views)
     }
 }

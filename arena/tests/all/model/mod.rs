@@ -1,100 +1,112 @@
 //! Random renderers against a plain model: slots never overlap, dead handles stay dead, a call is
-//! refused only when it must be, and every draw finds the model's bytes and zeros for padding.
+//! refused only when it must be, padding is zero, and a shader reads each value as it was at the
+//! flush that serves its pass.
 //!
-//! The seeds are fixed. `PROPTEST_RNG_SEED` picks others, and `MODEL_EFFORT` multiplies the cases.
+//! The seeds are fixed. `PROPTEST_RNG_SEED` picks others, and `MODEL_EFFORT` multiplies the cases
+//! and the time spent on shrinking a failure.
 
 mod book;
 mod calls;
+mod coverage;
+mod draws;
+mod encoders;
 mod entries;
+mod probe;
 mod run;
 mod samples;
 mod script;
 
 use std::cell::RefCell;
 
+use proptest::strategy::Strategy;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
-use uniform_arena::Route::{self, MergedCopies, OneCopy, Scatter};
 use wgpu::Limits;
 
 use crate::support::{Driver, Gpu};
-use run::Seen;
+use coverage::Mechanism::{self, MergedCopies, OneCopy};
+use coverage::{Coverage, ROUTES};
+use probe::Probe;
+use script::Script;
 
-const ALIGNMENTS: [u32; 3] = [32, 64, 256];
+/// The routes of a device that does not scatter.
+const COPIES: [Mechanism; 2] = [OneCopy, MergedCopies];
 
+/// Plays `cases` scripts at each offset alignment, on a pair of devices that `open` gives for it.
 fn explore(
-    open: impl Fn(Limits) -> Gpu,
-    limits: Limits,
-    routes: &[Option<Route>],
+    open: impl Fn(u32) -> Gpu,
+    alignments: &[u32],
+    scripts: impl Strategy<Value = Script>,
     cases: u32,
-) -> Vec<Seen> {
+) -> Coverage {
     let effort: u32 = std::env::var("MODEL_EFFORT").map_or(1, |effort| effort.parse().unwrap());
-    let seen: Vec<RefCell<Seen>> = routes.iter().map(|_| RefCell::default()).collect();
-    for alignment in ALIGNMENTS {
-        let limits = Limits { min_uniform_buffer_offset_alignment: alignment, ..limits.clone() };
-        let gpus = [open(limits.clone()), open(limits)];
-        for ((&route, seen), number) in routes.iter().zip(&seen).zip(0..) {
-            let mut config = Config {
-                cases: cases * effort,
-                failure_persistence: None,
-                max_shrink_time: 20_000,
-                ..Config::default()
-            };
-            let base = if let RngSeed::Fixed(seed) = config.rng_seed { seed } else { 0 };
-            config.rng_seed = RngSeed::Fixed(base << 16 | u64::from(alignment + number));
-            let outcome = TestRunner::new(config).run(&script::script(), |script| {
-                run::play(&script, &gpus, route, &mut seen.borrow_mut());
-                Ok(())
-            });
-            outcome.unwrap_or_else(|error| panic!("alignment {alignment}, {route:?}: {error}"));
-        }
+    let coverage = RefCell::default();
+    for &alignment in alignments {
+        let probes = [open(alignment), open(alignment)].map(Probe::new);
+        let mut config = Config {
+            cases: cases * effort,
+            failure_persistence: None,
+            max_shrink_time: 20_000 * effort,
+            max_shrink_iters: u32::MAX - 1,
+            ..Config::default()
+        };
+        let base = if let RngSeed::Fixed(seed) = config.rng_seed { seed } else { 0 };
+        config.rng_seed = RngSeed::Fixed(base << 16 | u64::from(alignment + cases));
+        let outcome = TestRunner::new(config).run(&scripts, |script| {
+            run::play(&script, &probes, &mut coverage.borrow_mut());
+            Ok(())
+        });
+        outcome.unwrap_or_else(|error| panic!("alignment {alignment}: {error}"));
     }
-    seen.into_iter().map(RefCell::into_inner).collect()
+    coverage.into_inner()
 }
 
-/// Forces each route in turn, and then lets the planner choose.
-fn explore_routes(driver: Driver) {
-    let routes = [Some(OneCopy), Some(MergedCopies), Some(Scatter), None];
-    let seen = explore(|limits| driver.open_with(limits), driver.limits(), &routes, 3);
-    assert_eq!(seen[0].routes, [OneCopy]);
-    assert!(seen[1].routes.contains(&MergedCopies) && !seen[1].routes.contains(&Scatter));
-    if driver != Driver::Vulkan {
-        assert!(seen.iter().all(|seen| !seen.routes.contains(&Scatter)));
-    } else {
-        assert_eq!(seen[2].routes, [Scatter]);
-    }
+fn aligned(limits: Limits, alignment: u32) -> Limits {
+    Limits { min_uniform_buffer_offset_alignment: alignment, ..limits }
+}
+
+fn on(driver: Driver) -> impl Fn(u32) -> Gpu {
+    move |alignment| driver.open_with(aligned(driver.limits(), alignment))
 }
 
 #[test]
-fn matches_on_noop() {
-    let routes = [Some(OneCopy), Some(MergedCopies), None];
-    for seen in explore(Gpu::noop_with, Limits::default(), &routes, 20) {
-        assert!(seen.refusals > 0 && seen.draws_from_replaced_buffers > 0, "{seen:?}");
-    }
+fn every_pair_of_mechanisms_matches_on_noop() {
+    let open = |alignment| Gpu::noop_with(aligned(Limits::default(), alignment));
+    let coverage = explore(open, &[32, 64, 256], script::small(), 30);
+    coverage.assert_every_pair_met(&COPIES);
+    assert!(coverage.refusals > 0);
 }
 
 #[test]
 #[ignore = "needs a Vulkan driver"]
-fn matches_on_vulkan() {
-    explore_routes(Driver::Vulkan);
+fn every_pair_of_mechanisms_matches_on_vulkan() {
+    let coverage = explore(on(Driver::Vulkan), &[32, 256], script::small(), 50);
+    coverage.assert_every_pair_met(&ROUTES);
+    assert!(coverage.reads_behind_growth > 0);
 }
 
 #[test]
-#[ignore = "needs a GL driver"]
-fn matches_on_gl() {
-    explore_routes(Driver::Gl);
-}
-
-#[test]
-#[ignore = "needs a GL driver"]
-fn matches_with_webgl2_limits() {
-    explore_routes(Driver::WebGl2);
+#[ignore = "needs a Vulkan driver"]
+fn default_costs_take_every_route_and_match_at_scale() {
+    assert_eq!(explore(on(Driver::Vulkan), &[256], script::large(), 3).routes(), ROUTES);
 }
 
 #[test]
 #[ignore = "needs a Vulkan driver"]
 fn matches_when_a_scatter_spans_several_storage_bindings() {
-    // Most scripts grow well past this, and their smaller flushes still fit it.
-    let limits = Limits { max_storage_buffer_binding_size: 20_000, ..Limits::default() };
-    let seen = explore(|limits| Driver::Vulkan.open_with(limits), limits, &[Some(Scatter)], 3);
-    assert!(seen[0].scatters_past_one_binding > 0, "{seen:?}");
+    // Many scripts grow past this, and their smaller flushes still fit it.
+    let limits = Limits { max_storage_buffer_binding_size: 10_000, ..Limits::default() };
+    let open = |alignment| Driver::Vulkan.open_with(aligned(limits.clone(), alignment));
+    assert!(explore(open, &[256], script::small(), 30).scatters_past_one_binding > 5);
+}
+
+#[test]
+#[ignore = "needs a GL driver"]
+fn matches_on_gl() {
+    assert_eq!(explore(on(Driver::Gl), &[64], script::small(), 15).routes(), COPIES);
+}
+
+#[test]
+#[ignore = "needs a GL driver"]
+fn matches_with_webgl2_limits() {
+    assert_eq!(explore(on(Driver::WebGl2), &[256], script::small(), 15).routes(), COPIES);
 }

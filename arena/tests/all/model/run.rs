@@ -1,70 +1,76 @@
-//! Playing a script frame by frame, and looking at the buffer wherever it draws.
+//! Playing a script frame by frame.
 
-use uniform_arena::{Arena, FlushReport, Route};
-use wgpu::{Buffer, CommandEncoder};
+use std::rc::Rc;
+
+use uniform_arena::Arena;
+use uniform_arena::diagnostics::Costs;
 
 use super::book::Book;
-use super::samples::with_sample;
-use super::script::{Frame, Order, Script, Step};
-use crate::support::Gpu;
-
-/// What the scripts came across, so that a test can tell that it proved something.
-#[derive(Debug, Default)]
-pub struct Seen {
-    pub routes: Vec<Route>,
-    pub refusals: usize,
-    pub draws_from_replaced_buffers: usize,
-    pub scatters_past_one_binding: usize,
-}
-
-/// A draw's stand-in: a copy of the whole buffer, recorded where the draw would be.
-struct Draw {
-    copy: Buffer,
-    epoch: u64,
-    /// Each record that it may read, and the bytes that it should find there.
-    expected: Vec<(usize, Vec<u8>)>,
-}
+use super::coverage::{Coverage, Mechanism, Mechanisms};
+use super::draws::{Draw, Timing};
+use super::encoders::{Encoder, Flushed};
+use super::probe::Probe;
+use super::samples::{with_failing_pack, with_sample};
+use super::script::{Frame, Order, Planning, Script, Step};
 
 pub struct Run<'a> {
     pub arena: Arena,
     pub book: Book,
     pub ceiling: Option<usize>,
+    /// Whether this frame took room that no handle shows.
     pub hidden_room: bool,
-    pub seen: &'a mut Seen,
     /// The device in use, and the one that `rebuild` moves to.
-    gpus: [&'a Gpu; 2],
-    free_copies: bool,
-    order: Order,
-    encoder: CommandEncoder,
-    draws: Vec<Draw>,
+    pub probes: [&'a Probe; 2],
+    pub order: Order,
+    /// In the order in which they will be submitted.
+    pub encoders: Vec<Encoder>,
     /// Neither submitted nor dropped, which is how a rejected submit looks to the arena.
-    rejected: Vec<CommandEncoder>,
+    pub rejected: Vec<Encoder>,
+    /// Whether one of those holds an upload of this frame, which keeps `flush` refused.
+    pub upload_never_ends: bool,
+    /// This frame's last flush, unless the arena has had to start over since.
+    pub last_flush: Option<Rc<Flushed>>,
+    /// Draws that the GPU may not have finished.
+    pub submitted: Vec<Draw>,
+    /// What the next flush will have to deal with.
+    pub pending: Mechanisms,
+    pub coverage: &'a mut Coverage,
+    default_costs: Costs,
+    planning: Planning,
     last_seed: u32,
 }
 
-pub fn play(script: &Script, gpus: &[Gpu; 2], route: Option<Route>, seen: &mut Seen) {
+pub fn play(script: &Script, probes: &[Probe; 2], coverage: &mut Coverage) {
     let mut builder = Arena::builder().capacity(script.capacity);
     if let Some(ceiling) = script.ceiling {
         builder = builder.ceiling(ceiling);
     }
-    let alignment = gpus[0].device.limits().min_uniform_buffer_offset_alignment as usize;
+    let mut arena = probes[0].gpu.build(builder);
+    let alignment = probes[0].gpu.device.limits().min_uniform_buffer_offset_alignment as usize;
     let mut run = Run {
-        arena: gpus[0].build(builder),
+        default_costs: *arena.costs_mut(),
+        arena,
         book: Book::new(alignment),
         ceiling: script.ceiling.map(|ceiling| ceiling as usize / alignment * alignment),
         hidden_room: false,
-        seen,
-        gpus: gpus.each_ref(),
-        free_copies: script.free_copies,
+        probes: probes.each_ref(),
         order: Order::Flush,
-        encoder: gpus[0].encoder(),
-        draws: Vec::new(),
+        encoders: Vec::new(),
         rejected: Vec::new(),
+        upload_never_ends: false,
+        last_flush: None,
+        submitted: Vec::new(),
+        pending: Mechanisms::new(),
+        coverage,
+        planning: Planning::DefaultCosts,
         last_seed: 0,
     };
-    run.arena.force_route(route);
-    script.frames.iter().for_each(|frame| run.frame(frame));
-    run.frame(&Frame { order: Order::Flush, steps: Vec::new(), drawn: true });
+    for frame in &script.frames {
+        (0..frame.repeats).for_each(|_| run.frame(frame));
+    }
+    // Whatever the script left unflushed must still arrive.
+    let last = script.frames.last().expect("a script has frames").clone();
+    run.frame(&Frame { steps: Vec::new(), ends_with_flush: true, waits: true, ..last });
 }
 
 impl Run<'_> {
@@ -77,116 +83,105 @@ impl Run<'_> {
         self.arena.begin_frame();
         self.book.begin_frame();
         self.book.check(&self.arena);
-        self.hidden_room = false;
-        self.order = frame.order;
-        if self.free_copies {
-            self.arena.costs_mut().per_copy = 0.0;
-        }
+        (self.hidden_room, self.upload_never_ends, self.last_flush) = (false, false, None);
+        (self.order, self.planning) = (frame.order, frame.planning);
+        self.set_costs();
+        self.begin_encoder();
 
         frame.steps.iter().for_each(|step| self.step(step));
-        if frame.drawn {
-            self.draw();
+
+        if frame.ends_with_flush && self.order == Order::FlushInto {
+            self.flush();
         }
-        self.submit();
+        if frame.ends_with_flush || self.order == Order::FlushInto {
+            let mut encoders: Vec<_> = (0..self.encoders.len()).collect();
+            encoders.sort_by_key(|n| frame.recording_order[n % frame.recording_order.len()]);
+            for encoder in encoders {
+                self.draw(encoder, Timing::AfterLastFlush);
+                self.copy_buffer(encoder);
+            }
+        }
+        self.submit(self.encoders.len());
+        self.encoders.clear();
+        if frame.waits {
+            self.wait_and_judge();
+        }
         let capacity = self.arena.stats().capacity as usize;
         assert!(self.ceiling.is_none_or(|ceiling| capacity <= ceiling));
     }
 
     fn step(&mut self, step: &Step) {
+        let encoders = self.encoders.len();
         match *step {
-            Step::Add { kind, count, push } => {
-                with_sample!(kind, T => (0..count).for_each(|_| self.add::<T>(push)));
+            Step::Write(write) => self.write(write),
+            Step::WriteAndPanic(write, successes) => {
+                if with_failing_pack(successes, || self.write(write)) {
+                    self.pending.insert(Mechanism::PanickingPack);
+                }
             }
-            Step::AddPrefix { len, push } => self.add_prefix(len, push),
-            Step::AddBatch { kind, window, capacity, push } => {
-                with_sample!(kind, T => self.add_batch::<T>(window, capacity, push));
-            }
-            Step::PushChunks { kind, count, chunk_len } => {
-                with_sample!(kind, T => self.push_chunks::<T>(count, chunk_len));
-            }
-            Step::Change { first, step, count, how } => {
-                self.choose(first, step, count).into_iter().for_each(|n| self.change_one(n, how));
-            }
-            Step::Remove { first, step, count } => {
-                self.choose(first, step, count).into_iter().for_each(|n| self.remove_one(n));
-            }
+            Step::Remove(choice) => self.remove(choice),
             Step::Clear => self.clear(),
-            Step::Reserve { kind, count } => with_sample!(kind, T => self.reserve::<T>(count)),
+            Step::Reserve { size, count } => with_sample!(size, T => self.reserve::<T>(count)),
+            Step::Grow => self.grow(),
             Step::Shrink => self.arena.shrink_to_fit().unwrap(),
-            Step::Draw => self.draw(),
-            Step::Submit => self.submit(),
-            Step::DropEncoder => drop(self.abandon()),
-            Step::RejectSubmit => {
-                let encoder = self.abandon();
-                self.rejected.push(encoder);
-                self.arena.resend_all();
+            Step::Flush => self.flush(),
+            Step::FlushNewEncoder => {
+                self.begin_encoder();
+                self.flush();
             }
-            Step::Rebuild { drop_first } => {
-                self.gpus.reverse();
-                let _kept = Some(self.abandon()).filter(|_| !drop_first);
-                let epoch = self.arena.epoch();
-                self.arena.rebuild(&self.gpus[0].device, &self.gpus[0].queue).unwrap();
-                assert_ne!(self.arena.epoch(), epoch);
+            Step::FlushAndDrop => {
+                self.step(&Step::FlushNewEncoder);
+                self.drop_encoder(encoders);
             }
-        }
-    }
-
-    fn draw(&mut self) {
-        if self.order == Order::FlushInto {
-            let report = self.arena.flush_into(&mut self.encoder).unwrap();
-            self.flushed(report);
-        }
-        // wgpu checks each binding's offset and size against the buffer.
-        let mut pass = self.encoder.begin_compute_pass(&Default::default());
-        for record in &self.book.records {
-            record.judge(record.held.bind(&self.arena, &mut pass));
-        }
-        drop(pass);
-
-        let copy = self.gpus[0].copy_out(&mut self.encoder, self.arena.buffer());
-        let expected = self.book.readable().map(|(n, record)| (n, self.book.image(record)));
-        self.draws.push(Draw { copy, epoch: self.arena.epoch(), expected: expected.collect() });
-    }
-
-    fn submit(&mut self) {
-        let gpu = self.gpus[0];
-        if self.order == Order::Flush && !self.draws.is_empty() {
-            let report = self.arena.flush().unwrap();
-            self.flushed(report);
-            // In this order every draw sees the latest bytes.
-            for (n, bytes) in self.draws.iter_mut().flat_map(|draw| &mut draw.expected) {
-                *bytes = self.book.image(&self.book.records[*n]);
+            Step::FlushTooEarly => self.flush_too_early(),
+            Step::SwitchOrder => self.switch_order(),
+            Step::Draw { encoder, copies_buffer } => {
+                self.draw(encoder.index(encoders), Timing::BeforeAnotherFlush);
+                if copies_buffer {
+                    self.copy_buffer(encoder.index(encoders));
+                }
             }
-        }
-        gpu.submit(std::mem::replace(&mut self.encoder, gpu.encoder()));
-        gpu.wait();
-
-        for (number, draw) in self.draws.drain(..).enumerate() {
-            self.seen.draws_from_replaced_buffers += usize::from(draw.epoch != self.arena.epoch());
-            let found = draw.copy.get_mapped_range(..).unwrap();
-            for (n, bytes) in &draw.expected {
-                let offset = self.book.records[*n].offset;
-                let found = &found[offset..][..bytes.len()];
-                assert_eq!(found, bytes, "draw {number} of the submit, at offset {offset}");
+            Step::Submit(last) => self.submit(last.index(encoders) + 1),
+            Step::DropEncoder(encoder) => self.drop_encoder(encoder.index(encoders)),
+            Step::RejectSubmit(encoder) => self.reject_submit(encoder.index(encoders)),
+            Step::Rebuild { drops_first } => {
+                self.wait_and_judge();
+                let _dropped_later =
+                    Some(std::mem::take(&mut self.encoders)).filter(|_| !drops_first);
+                self.rebuild();
             }
         }
     }
 
-    fn flushed(&mut self, report: FlushReport) {
-        assert_eq!(report.route == Route::Clean, report.commands == 0, "{report:?}");
-        assert_eq!(report.route == Route::Clean, report.uploaded_bytes == 0, "{report:?}");
-        if report.route != Route::Clean && !self.seen.routes.contains(&report.route) {
-            self.seen.routes.push(report.route);
-        }
-        let binding = self.gpus[0].device.limits().max_storage_buffer_binding_size;
-        if report.route == Route::Scatter && self.book.end() as u64 > binding {
-            self.seen.scatters_past_one_binding += 1;
-        }
-        self.book.check(&self.arena);
+    fn rebuild(&mut self) {
+        self.probes.reverse();
+        let (gpu, epoch) = (&self.probes[0].gpu, self.arena.epoch());
+        self.arena.rebuild(&gpu.device, &gpu.queue).unwrap();
+        assert_ne!(self.arena.epoch(), epoch);
+        self.book.records.iter_mut().for_each(|record| record.group = None);
+        self.last_flush = None;
+        self.set_costs();
+        self.begin_encoder();
     }
 
-    fn abandon(&mut self) -> CommandEncoder {
-        self.draws.clear();
-        std::mem::replace(&mut self.encoder, self.gpus[0].encoder())
+    fn set_costs(&mut self) {
+        let mut costs = self.default_costs;
+        if let Planning::ScaledCosts([cache, powers @ ..]) = self.planning {
+            costs.cache_bytes = (f64::from(costs.cache_bytes) * 2f64.powi(cache)) as u32;
+            let prices = [
+                &mut costs.per_copy,
+                &mut costs.per_copied_byte,
+                &mut costs.per_cached_byte,
+                &mut costs.per_scatter,
+                &mut costs.per_record,
+                &mut costs.per_scattered_byte,
+            ];
+            prices.into_iter().zip(powers).for_each(|(price, power)| *price *= 2f64.powi(power));
+        }
+        *self.arena.costs_mut() = costs;
+        self.arena.force_route(match self.planning {
+            Planning::Forced(route) => Some(route),
+            _ => None,
+        });
     }
 }

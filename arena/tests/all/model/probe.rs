@@ -1,0 +1,183 @@
+//! Finding out what a vertex shader reads: each row of 16 bytes becomes one pixel.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::ops::Range;
+
+use uniform_arena::{Arena, Shape};
+use wgpu::{BindGroupLayout, Buffer, CommandEncoder, RenderPass, RenderPipeline, ShaderStages};
+
+use crate::support::Gpu;
+
+const SIDE: u32 = 128;
+const PIXELS: u32 = SIDE * SIDE;
+
+/// Needs `fn read(vertex: u32, instance: u32) -> Reading`.
+const SHADER: &str = "
+struct Reading { pixel: u32, row: vec4u }
+struct Point { @builtin(position) at: vec4f, @location(0) @interpolate(flat, either) row: vec4u }
+
+@vertex fn place(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance: u32) -> Point {
+    let reading = read(vertex, instance);
+    let at = (vec2f(vec2u(reading.pixel % SIDE, reading.pixel / SIDE)) + 0.5) * 2 / f32(SIDE);
+    return Point(vec4f(at.x - 1, 1 - at.y, 0, 1), reading.row);
+}
+
+@fragment fn paint(point: Point) -> @location(0) vec4u { return point.row; }
+";
+
+/// What a pipeline reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Source {
+    /// What `bind` sets.
+    Bound(Shape),
+    /// Binding 0 of a `Group` that also has one row at binding 1.
+    Grouped(Shape),
+}
+
+/// A device, with a picture to draw into and the pipelines that it has needed so far.
+pub struct Probe {
+    pub gpu: Gpu,
+    picture: wgpu::Texture,
+    pipelines: RefCell<HashMap<Source, RenderPipeline>>,
+}
+
+impl Probe {
+    pub fn new(gpu: Gpu) -> Self {
+        let picture = gpu.device.create_texture(&wgpu::TextureDescriptor {
+            label: Some("rows"),
+            size: wgpu::Extent3d { width: SIDE, height: SIDE, depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format: wgpu::TextureFormat::Rgba32Uint,
+            usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
+            view_formats: &[],
+            texture_binding_view_dimension: None,
+        });
+        Self { gpu, picture, pipelines: RefCell::default() }
+    }
+
+    /// The noop backend checks a draw, and runs no shader.
+    pub fn runs_shaders(&self) -> bool {
+        self.gpu.device.adapter_info().backend != wgpu::Backend::Noop
+    }
+
+    pub fn group_layout(&self, shape: Shape) -> BindGroupLayout {
+        let entries = [(0, shape), (1, Shape::of::<u32>())]
+            .map(|(binding, shape)| shape.fixed_layout_entry(binding, ShaderStages::VERTEX));
+        let descriptor = wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries };
+        self.gpu.device.create_bind_group_layout(&descriptor)
+    }
+
+    /// Records one pass, and a copy of the pixels that it drew.
+    pub fn record(&self, encoder: &mut CommandEncoder, draw: impl FnOnce(&mut Pass<'_>)) -> Buffer {
+        let view = self.picture.create_view(&Default::default());
+        let ops = Default::default();
+        let target = wgpu::RenderPassColorAttachment {
+            view: &view,
+            depth_slice: None,
+            resolve_target: None,
+            ops,
+        };
+        let descriptor =
+            wgpu::RenderPassDescriptor { color_attachments: &[Some(target)], ..Default::default() };
+        let mut pass =
+            Pass { wgpu: encoder.begin_render_pass(&descriptor), probe: self, pixels: 0 };
+        draw(&mut pass);
+        let height = pass.pixels / SIDE + 1;
+        drop(pass);
+
+        let size = wgpu::Extent3d { height: height.min(SIDE), ..self.picture.size() };
+        let buffer = self.gpu.read_back(encoder, (size.height * SIDE * 16).into());
+        let layout =
+            wgpu::TexelCopyBufferLayout { bytes_per_row: Some(SIDE * 16), ..Default::default() };
+        let target = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
+        encoder.copy_texture_to_buffer(self.picture.as_image_copy(), target, size);
+        buffer
+    }
+
+    fn pipeline(&self, arena: &Arena, source: Source) -> RenderPipeline {
+        let create = || match source {
+            Source::Bound(shape) => {
+                self.compile(&read_rows(shape), &arena.bind_group_layout_for(shape).unwrap())
+            }
+            Source::Grouped(shape) => self.compile(&read_rows(shape), &self.group_layout(shape)),
+        };
+        self.pipelines.borrow_mut().entry(source).or_insert_with(create).clone()
+    }
+
+    fn compile(&self, read: &str, group: &BindGroupLayout) -> RenderPipeline {
+        let device = &self.gpu.device;
+        let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: None,
+            source: wgpu::ShaderSource::Wgsl(
+                format!("const SIDE = {SIDE}u; {read} {SHADER}").into(),
+            ),
+        });
+        let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            bind_group_layouts: &[Some(group)],
+            ..Default::default()
+        });
+        device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: None,
+            layout: Some(&layout),
+            vertex: wgpu::VertexState {
+                module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                buffers: &[],
+            },
+            fragment: Some(wgpu::FragmentState {
+                module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                targets: &[Some(self.picture.format().into())],
+            }),
+            primitive: wgpu::PrimitiveState {
+                topology: wgpu::PrimitiveTopology::PointList,
+                ..Default::default()
+            },
+            depth_stencil: None,
+            multisample: Default::default(),
+            multiview_mask: None,
+            cache: None,
+        })
+    }
+}
+
+/// Each vertex is a pixel, and the instance is the pixel of the binding's first row.
+fn read_rows(shape: Shape) -> String {
+    let variable = match shape.layout_entry(0, ShaderStages::VERTEX).ty {
+        wgpu::BindingType::Buffer {
+            ty: wgpu::BufferBindingType::Uniform,
+            min_binding_size: Some(size),
+            ..
+        } => format!("var<uniform> rows: array<vec4u, {}>", size.get() / 16),
+        _ => "var<storage> rows: array<vec4u>".into(),
+    };
+    format!(
+        "@group(0) @binding(0) {variable};
+         fn read(vertex: u32, instance: u32) -> Reading {{
+             return Reading(vertex, rows[vertex - instance]);
+         }}"
+    )
+}
+
+pub struct Pass<'a> {
+    pub wgpu: RenderPass<'a>,
+    probe: &'a Probe,
+    pixels: u32,
+}
+
+impl Pass<'_> {
+    /// Reads the first `len` bytes of what is bound, or as many as the picture has room for, and
+    /// says where in the picture's bytes they will be.
+    pub fn read(&mut self, arena: &Arena, source: Source, len: usize) -> Range<usize> {
+        let first = self.pixels;
+        self.pixels = PIXELS.min(first + len as u32 / 16);
+        self.wgpu.set_pipeline(&self.probe.pipeline(arena, source));
+        self.wgpu.draw(first..self.pixels, first..first + 1);
+        first as usize * 16..self.pixels as usize * 16
+    }
+}
