@@ -26,6 +26,12 @@ impl Canvas {
         }
     }
 
+    /// A target that can be read back.
+    pub fn offscreen_target(&self, gpu: &Gpu) -> TextureView {
+        let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
+        gpu.texture(self.size, gpu.format, 1, usage)
+    }
+
     pub fn begin_pass<'a>(
         &self,
         encoder: &'a mut CommandEncoder,

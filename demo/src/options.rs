@@ -26,7 +26,8 @@ pub struct Options {
     /// Start with the panel hidden
     #[arg(long)]
     pub no_panel: bool,
-    /// Draw the last frame again from one hand-padded buffer per object; fail if a pixel differs
+    /// Draw the last frame again from one hand-padded buffer per object, and a test card; fail if a
+    /// pixel is wrong
     #[arg(long)]
     pub verify: bool,
     /// Print the run's figures as JSON

@@ -5,6 +5,7 @@ mod report;
 mod stage;
 #[cfg(test)]
 mod tests;
+mod verify;
 
 use std::sync::{Arc, OnceLock};
 
@@ -48,7 +49,7 @@ impl<S: Scene> Demo<S> {
         let spares = Spares::default();
         let mut scene = S::new(&options.settings);
         Ok(Self {
-            stage: Stage::new(&gpu, options.settings.mode, &spares, &mut scene)?,
+            stage: Stage::new(&gpu, options.settings.mode, &spares, scene.world_mut())?,
             panel: Panel::new(&gpu, !options.no_panel),
             canvas: Canvas::new(&gpu, size),
             figures: Figures::default(),
@@ -76,7 +77,7 @@ impl<S: Scene> Demo<S> {
         if (settings.objects, settings.dirty) != (old.objects, old.dirty) {
             self.scene = S::new(&settings);
         }
-        self.stage = Stage::new(&self.gpu, settings.mode, &self.spares, &mut self.scene)?;
+        self.stage = Stage::new(&self.gpu, settings.mode, &self.spares, self.scene.world_mut())?;
         self.figures = Figures::default();
         self.last_frame = Instant::now();
         Ok(())
@@ -84,8 +85,7 @@ impl<S: Scene> Demo<S> {
 
     /// A target to draw to in place of a window.
     pub fn offscreen_target(&self) -> TextureView {
-        let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
-        self.gpu.texture(self.canvas.size, self.gpu.format, 1, usage)
+        self.canvas.offscreen_target(&self.gpu)
     }
 
     /// Makes the frame that was drawn last the final one.

@@ -100,7 +100,11 @@ impl fmt::Display for Report {
             )?;
         }
         if self.verified == Some(true) {
-            write!(f, "\nVerified: every pixel matches the picture from one buffer per object.")?;
+            write!(
+                f,
+                "\nVerified: every pixel matches the picture from one buffer per object, and the \
+                 test card has its colours."
+            )?;
         }
         Ok(())
     }

@@ -1,14 +1,15 @@
 //! What is built anew when the mode changes.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use wgpu::{CommandEncoder, TextureView};
 
-use crate::canvas::Canvas;
+use crate::canvas::{self, Canvas};
 use crate::gpu::Gpu;
 use crate::options::Mode;
 use crate::panel::Panel;
 use crate::scene::{Renderer, Scene};
 use crate::store::{self, Spares, Store};
+use crate::world::World;
 
 /// A store, and the pipelines that read from it.
 pub struct Stage<S: Scene> {
@@ -17,12 +18,17 @@ pub struct Stage<S: Scene> {
 }
 
 impl<S: Scene> Stage<S> {
-    /// Uploads the whole of `scene` to a new store.
-    pub fn new(gpu: &Gpu, mode: Mode, spares: &Spares, scene: &mut S) -> Result<Self> {
-        scene.world_mut().forget_changes();
+    /// Uploads the whole of `world` to a new store.
+    pub fn new(
+        gpu: &Gpu,
+        mode: Mode,
+        spares: &Spares,
+        world: &mut World<S::Object>,
+    ) -> Result<Self> {
+        world.forget_changes();
         let mut store = store::new(mode, gpu, spares)?;
         let mut encoder = gpu.encoder();
-        store.write(scene.world())?;
+        store.write(world)?;
         store.flush(&mut encoder)?;
         gpu.queue.submit([encoder.finish()]);
         Ok(Self { renderer: S::Renderer::new(gpu, &*store)?, store })
@@ -42,5 +48,19 @@ impl<S: Scene> Stage<S> {
             panel.draw(&mut pass);
         }
         Ok(draw_calls)
+    }
+
+    /// Draws from whatever the GPU holds now, uploading nothing.
+    pub async fn picture(
+        &self,
+        gpu: &Gpu,
+        canvas: &Canvas,
+        panel: Option<&Panel>,
+    ) -> Result<Vec<[u8; 3]>> {
+        ensure!(gpu.draws(), "there is no picture to verify or save without a graphics adapter");
+        let (target, mut encoder) = (canvas.offscreen_target(gpu), gpu.encoder());
+        self.draw(&mut encoder, canvas, &target, panel)?;
+        gpu.queue.submit([encoder.finish()]);
+        canvas::read_pixels(gpu, &target).await
     }
 }

@@ -6,20 +6,15 @@ use super::Demo;
 use crate::gpu::Gpu;
 use crate::options::Options;
 use crate::platform;
-use crate::scene::{Books, Scene};
+use crate::scene::{Books, Island, Scene};
 
 fn books(gpu: Gpu) -> Demo<Books> {
     Demo::new(gpu, Options::read(["demo"]).unwrap(), UVec2::splat(64)).unwrap()
 }
 
-fn noop() -> Gpu {
-    let (device, queue) = wgpu::Device::noop(&Default::default());
-    Gpu { device, queue, format: wgpu::TextureFormat::Rgba8Unorm, samples: 1 }
-}
-
 #[test]
 fn a_lost_device_ends_the_run() {
-    let mut demo = books(noop());
+    let mut demo = books(Gpu::noop());
     let target = demo.offscreen_target();
     demo.frame(&target, None).unwrap();
     demo.gpu.device.destroy();
@@ -30,7 +25,7 @@ fn a_lost_device_ends_the_run() {
 
 #[test]
 fn the_books_lie_at_0_256_and_512() {
-    let demo = books(noop());
+    let demo = books(Gpu::noop());
     let captions = [0, 1, 2].map(|book| demo.stage.store.locate(0, book).unwrap());
     assert_eq!(captions, ["offset 0", "offset 256", "offset 512"]);
 }
@@ -43,4 +38,24 @@ fn verify_notices_a_change_that_the_store_missed() {
     demo.scene.world_mut().groups[0].objects.pop();
     let error = pollster::block_on(demo.verify()).unwrap_err();
     assert!(error.to_string().contains("pixels differ"), "{error}");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+#[ignore = "needs Mesa's GL driver"]
+fn verify_notices_a_driver_that_garbles_the_reference_too() {
+    // Mesa reads this once for each process.
+    const OVERRIDE: &str = "MESA_GLSL_VERSION_OVERRIDE";
+    if std::env::var_os(OVERRIDE).is_none() {
+        let mut rerun = std::process::Command::new(std::env::current_exe().unwrap());
+        rerun.args([std::thread::current().name().unwrap(), "--exact", "--ignored"]);
+        let output = rerun.envs([(OVERRIDE, "330"), ("WGPU_BACKEND", "gl")]).output().unwrap();
+        let said = String::from_utf8(output.stdout).unwrap();
+        return assert!(said.contains("1 passed"), "{said}");
+    }
+    let gpu = Gpu { tells_blocks_apart: true, ..platform::headless_gpu(None).unwrap() };
+    let options = Options::read(["demo", "--objects=100"]).unwrap();
+    let mut demo = Demo::<Island>::new(gpu, options, UVec2::splat(64)).unwrap();
+    let error = pollster::block_on(demo.verify()).unwrap_err();
+    assert!(error.to_string().contains("test card"), "{error}");
 }

@@ -3,7 +3,7 @@
 use super::Gpu;
 
 impl Gpu {
-    pub fn bind_group_layout<const N: usize>(
+    fn bind_group_layout<const N: usize>(
         &self,
         types: [wgpu::BindingType; N],
     ) -> wgpu::BindGroupLayout {
@@ -21,6 +21,23 @@ impl Gpu {
             label: None,
             entries: &entries,
         })
+    }
+
+    /// The layout of a group that holds one whole uniform buffer.
+    pub fn plain_uniform_layout(&self) -> wgpu::BindGroupLayout {
+        self.bind_group_layout([wgpu::BindingType::Buffer {
+            ty: wgpu::BufferBindingType::Uniform,
+            has_dynamic_offset: false,
+            min_binding_size: None,
+        }])
+    }
+
+    pub fn plain_uniform_group(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        buffer: &wgpu::Buffer,
+    ) -> wgpu::BindGroup {
+        self.bind_group(layout, [buffer.as_entire_binding()])
     }
 
     /// The layout of a group that holds a texture and its sampler.
@@ -53,7 +70,7 @@ impl Gpu {
         self.bind_group(layout, [texture, wgpu::BindingResource::Sampler(&sampler)])
     }
 
-    pub fn bind_group<const N: usize>(
+    fn bind_group<const N: usize>(
         &self,
         layout: &wgpu::BindGroupLayout,
         resources: [wgpu::BindingResource<'_>; N],

@@ -2,6 +2,7 @@
 
 mod bindings;
 mod pipeline;
+mod probe;
 
 use anyhow::{Context, Result};
 use glam::UVec2;
@@ -18,6 +19,8 @@ pub struct Gpu {
     /// Of everything drawn to. Never sRGB, which a WebGPU canvas lacks: the shaders encode.
     pub format: TextureFormat,
     pub samples: u32,
+    /// Whether a shader that has several uniform blocks reads each from its own binding.
+    pub tells_blocks_apart: bool,
 }
 
 impl Gpu {
@@ -38,7 +41,25 @@ impl Gpu {
             .await
             .context("cannot open the graphics device")?;
         let msaa = msaa.unwrap_or(adapter.get_info().device_type != wgpu::DeviceType::Cpu);
-        Ok(Self { device, queue, format, samples: if msaa { 4 } else { 1 } })
+        let samples = if msaa { 4 } else { 1 };
+        let mut gpu = Self { device, queue, format, samples, tells_blocks_apart: true };
+        if cfg!(not(target_arch = "wasm32")) && adapter.get_info().backend == wgpu::Backend::Gl {
+            gpu.tells_blocks_apart = gpu.probe_uniform_blocks().await?;
+        }
+        Ok(gpu)
+    }
+
+    /// wgpu's noop backend, which uploads but cannot draw.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn noop() -> Self {
+        let (device, queue) = wgpu::Device::noop(&Default::default());
+        Self {
+            device,
+            queue,
+            format: TextureFormat::Rgba8Unorm,
+            samples: 1,
+            tells_blocks_apart: true,
+        }
     }
 
     /// Whether this is a real adapter, and not wgpu's noop backend.

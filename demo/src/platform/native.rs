@@ -103,8 +103,7 @@ pub fn headless_gpu(msaa: Option<bool>) -> Result<Gpu> {
                  backend. Install your GPU's driver, or Mesa's software one (on Debian and Ubuntu: \
                  apt install mesa-vulkan-drivers libvulkan1)."
             );
-            let (device, queue) = wgpu::Device::noop(&Default::default());
-            Ok(Gpu { device, queue, format, samples: 1 })
+            Ok(Gpu::noop())
         }
     }
 }

@@ -6,7 +6,7 @@ use glam::{Mat3, Vec2, Vec3, Vec4, vec2, vec4};
 use uniform_arena::{Declarations, Uniform};
 use wgpu::{RenderPass, RenderPipeline};
 
-use super::{Renderer, Scene};
+use super::{Renderer, Scene, TestCard};
 use crate::gpu::{Gpu, Output, Pipeline};
 use crate::options::Settings;
 use crate::panel::{BRIGHT, DIM, memory_map};
@@ -43,12 +43,14 @@ impl Scene for Books {
     type Renderer = BookRenderer;
 
     fn new(_: &Settings) -> Self {
-        let books = vec![
-            Book { color: vec4(0.8, 0.2, 0.2, 1.0), place: vec2(-0.35, 0.2) },
-            Book { color: vec4(0.2, 0.6, 0.4, 1.0), place: vec2(-0.15, 0.2) },
-            Book { color: vec4(0.2, 0.4, 0.8, 1.0), place: vec2(0.05, 0.2) },
-        ];
-        Self(World { views: Vec::new(), materials: Vec::new(), groups: vec![Group::new(books)] })
+        Self(shelf())
+    }
+
+    fn test_card() -> TestCard<Book> {
+        let world = shelf();
+        let books = &world.groups[0].objects;
+        let pixels = books.iter().map(|book| (book.place, book.color.truncate())).collect();
+        TestCard { world, pixels }
     }
 
     fn title(settings: &Settings) -> String {
@@ -88,6 +90,15 @@ impl Scene for Books {
         memory_map::paint(painter, at(0.26, 0.44), "Frame", &Frame::layout());
         Ok(())
     }
+}
+
+fn shelf() -> World<Book> {
+    let books = vec![
+        Book { color: vec4(0.8, 0.2, 0.2, 1.0), place: vec2(-0.35, 0.2) },
+        Book { color: vec4(0.2, 0.6, 0.4, 1.0), place: vec2(-0.15, 0.2) },
+        Book { color: vec4(0.2, 0.4, 0.8, 1.0), place: vec2(0.05, 0.2) },
+    ];
+    World { views: Vec::new(), materials: Vec::new(), groups: vec![Group::new(books)] }
 }
 
 fn heading(painter: &Painter, at: Pos2, title: &str, text: &str) {

@@ -4,7 +4,7 @@ mod books;
 mod island;
 
 use anyhow::Result;
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use uniform_arena::Uniform;
 use wgpu::{CommandEncoder, RenderPass};
 
@@ -21,6 +21,8 @@ pub trait Scene: 'static {
     type Renderer: Renderer<Self::Object>;
 
     fn new(settings: &Settings) -> Self;
+
+    fn test_card() -> TestCard<Self::Object>;
 
     fn title(settings: &Settings) -> String;
 
@@ -46,6 +48,13 @@ pub trait Renderer<T>: Sized {
     }
 
     fn draw(&self, pass: &mut RenderPass<'_>, store: &dyn Store<T>) -> Result<usize>;
+}
+
+/// A world for the scene's shaders, in which some pixels are known without a GPU.
+pub struct TestCard<T> {
+    pub world: World<T>,
+    /// Places in clip space, each with its red, green and blue from 0 to 1.
+    pub pixels: Vec<(Vec2, Vec3)>,
 }
 
 /// When and where a frame is shown.

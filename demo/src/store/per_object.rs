@@ -67,11 +67,7 @@ struct Writer {
 
 impl PerObject {
     pub fn new(gpu: &Gpu, spares: &Spares) -> Self {
-        let layout = gpu.bind_group_layout([wgpu::BindingType::Buffer {
-            ty: wgpu::BufferBindingType::Uniform,
-            has_dynamic_offset: false,
-            min_binding_size: None,
-        }]);
+        let layout = gpu.plain_uniform_layout();
         Self {
             writer: Writer { gpu: gpu.clone(), layout, upload: Upload::default() },
             spares: spares.clone(),
@@ -180,6 +176,6 @@ impl Writer {
     fn create(&self, size: usize) -> Slot {
         let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
         let buffer = self.gpu.buffer(size as u64, usage);
-        Slot { group: self.gpu.bind_group(&self.layout, [buffer.as_entire_binding()]), buffer }
+        Slot { group: self.gpu.plain_uniform_group(&self.layout, &buffer), buffer }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::run::{Run, demo, without_adapter};
+use crate::run::{MODES, Run, demo, without_adapter};
 
 #[test]
 fn a_bad_flag_gets_one_line_that_names_it_and_the_cure() {
@@ -54,7 +54,7 @@ fn help_lists_the_keys() {
 
 #[test]
 fn with_no_adapter_it_prints_the_upload_figures_and_what_to_install() {
-    for mode in ["dynamic", "batched", "per-object"] {
+    for mode in MODES {
         let run = Run::of(
             without_adapter("--headless --objects 1000 --frames 3 --json --mode").arg(mode),
         );

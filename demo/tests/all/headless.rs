@@ -2,9 +2,7 @@
 
 use serde_json::Value;
 
-use crate::run::{Picture, Run, demo};
-
-const MODES: [&str; 3] = ["dynamic", "batched", "per-object"];
+use crate::run::{MODES, Picture, Run, demo};
 
 /// The figures and the last frame of a run that passed `--verify`.
 fn verified(flags: &str) -> (Value, Picture) {

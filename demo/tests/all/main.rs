@@ -2,6 +2,8 @@
 
 mod flags;
 mod headless;
+#[cfg(target_os = "linux")]
+mod opengl;
 mod run;
 #[cfg(target_os = "linux")]
 mod window;

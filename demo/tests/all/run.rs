@@ -8,6 +8,8 @@ use std::process::{Command, Output};
 
 use serde_json::Value;
 
+pub const MODES: [&str; 3] = ["dynamic", "batched", "per-object"];
+
 /// The demo with `flags`, split at spaces, and with no display.
 pub fn demo(flags: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_uniform-arena-demo"));

@@ -6,6 +6,7 @@ mod object;
 mod particles;
 mod renderer;
 mod terrain;
+mod test_card;
 mod views;
 mod wave;
 
@@ -16,7 +17,7 @@ use fastrand::Rng;
 use self::object::{Kind, Object};
 use self::particles::{Gems, spark};
 use self::wave::Wave;
-use super::{Moment, Scene};
+use super::{Moment, Scene, TestCard};
 use crate::options::Settings;
 use crate::world::{Group, World};
 
@@ -44,6 +45,10 @@ impl Scene for Island {
 
         let materials = Kind::ALL.map(Kind::material).into();
         Self { world: World { views: views::at(0.0, 1.0, 0.0), materials, groups }, wave, gems }
+    }
+
+    fn test_card() -> TestCard<Object> {
+        test_card::new()
     }
 
     fn title(&Settings { mode, objects, dirty }: &Settings) -> String {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use glam::UVec2;
 use uniform_arena::Declarations;
 use wgpu::util::DeviceExt;
@@ -32,6 +32,12 @@ pub struct IslandRenderer {
 
 impl Renderer<Object> for IslandRenderer {
     fn new(gpu: &Gpu, store: &dyn Store<Object>) -> Result<Self> {
+        ensure!(
+            gpu.tells_blocks_apart,
+            "on this OpenGL driver, wgpu gives all of a shader's uniform blocks the same binding, so \
+             the island would be garbage. That happens where GLSL 3.30 meets GL_ARB_compute_shader. \
+             Use another backend, such as WGPU_BACKEND=vulkan"
+        );
         let shared = Declarations::new()
             .uniform::<View>(VIEW, 0, "view")
             .uniform::<Material>(MATERIAL, 0, "material");
