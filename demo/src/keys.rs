@@ -1,21 +1,23 @@
 //! What the keys do, and the list of them that `--help` and the panel show.
 
-use winit::keyboard::{Key, NamedKey};
+use winit::keyboard::{Key, ModifiersState, NamedKey};
 
-use crate::options::{Mode, Settings};
+use crate::options::{DIRTY_SHARES, Mode, OBJECT_COUNTS, Settings, ZOOMS};
 
-pub const LIST: [(&str, &str); 6] = [
+/// In a browser, Esc is the browser's.
+const ESCAPE_QUITS: bool = cfg!(not(target_arch = "wasm32"));
+
+pub const LIST: [(&str, &str); 7] = [
     ("Up, Down", "more or fewer objects"),
-    ("Right, Left", "more or fewer of them move"),
+    ("Right, Left", "more or fewer move"),
+    ("+, -", "zoom in or out"),
     ("M", "next mode"),
     ("Space", "pause"),
     ("H", "hide or show the panel"),
-    ("Q, Esc", "quit"),
+    (if ESCAPE_QUITS { "Q, Esc" } else { "Q" }, "quit"),
 ];
 
-const OBJECT_COUNTS: [usize; 8] = [0, 100, 1_000, 3_000, 10_000, 30_000, 60_000, 100_000];
-const DIRTY_SHARES: [f64; 7] = [0.0, 0.001, 0.01, 0.03, 0.1, 0.3, 1.0];
-
+/// What a key or the panel can ask for.
 pub enum Action {
     Change(Settings),
     TogglePause,
@@ -27,16 +29,22 @@ pub fn help() -> String {
     LIST.iter().fold("Keys:".into(), |text, (key, effect)| format!("{text}\n  {key:<13}{effect}"))
 }
 
-pub fn action(key: &Key, mut settings: Settings) -> Option<Action> {
+pub fn action(key: &Key, modifiers: ModifiersState, mut settings: Settings) -> Option<Action> {
+    // Such keys belong to the browser or the desktop.
+    if !(modifiers - ModifiersState::SHIFT).is_empty() {
+        return None;
+    }
     match key {
         Key::Named(NamedKey::ArrowUp) => step_up(&mut settings.objects, &OBJECT_COUNTS),
         Key::Named(NamedKey::ArrowDown) => step_down(&mut settings.objects, &OBJECT_COUNTS),
         Key::Named(NamedKey::ArrowRight) => step_up(&mut settings.dirty, &DIRTY_SHARES),
         Key::Named(NamedKey::ArrowLeft) => step_down(&mut settings.dirty, &DIRTY_SHARES),
         Key::Named(NamedKey::Space) => return Some(Action::TogglePause),
-        Key::Named(NamedKey::Escape) => return Some(Action::Quit),
+        Key::Named(NamedKey::Escape) if ESCAPE_QUITS => return Some(Action::Quit),
         Key::Character(letter) => match letter.to_lowercase().as_str() {
-            "m" => settings.mode = next(settings.mode),
+            "+" | "=" => step_up(&mut settings.zoom, &ZOOMS),
+            "-" => step_down(&mut settings.zoom, &ZOOMS),
+            "m" => settings.mode = Mode::ALL[(settings.mode as usize + 1) % Mode::ALL.len()],
             "h" => return Some(Action::TogglePanel),
             "q" => return Some(Action::Quit),
             _ => return None,
@@ -44,14 +52,6 @@ pub fn action(key: &Key, mut settings: Settings) -> Option<Action> {
         _ => return None,
     }
     Some(Action::Change(settings))
-}
-
-fn next(mode: Mode) -> Mode {
-    match mode {
-        Mode::Dynamic => Mode::Batched,
-        Mode::Batched => Mode::PerObject,
-        Mode::PerObject => Mode::Dynamic,
-    }
 }
 
 fn step_up<T: Copy + PartialOrd>(value: &mut T, steps: &[T]) {

@@ -4,9 +4,15 @@ use std::ffi::OsString;
 use std::fmt;
 
 use anyhow::{Result, bail};
+use clap::builder::BoolishValueParser;
 use clap::{Args, Parser, ValueEnum};
 
 use crate::keys;
+
+// Where the keys and the sliders stop.
+pub const OBJECT_COUNTS: [usize; 8] = [0, 100, 1_000, 3_000, 10_000, 30_000, 60_000, 100_000];
+pub const DIRTY_SHARES: [f64; 7] = [0.0, 0.001, 0.01, 0.03, 0.1, 0.3, 1.0];
+pub const ZOOMS: [f32; 7] = [1.0, 1.5, 2.0, 3.0, 4.0, 6.0, 8.0];
 
 /// Thousands of objects, each drawn from its own slot of one uniform buffer.
 #[derive(Clone, Parser)]
@@ -21,7 +27,7 @@ pub struct Options {
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = frame_count)]
     pub frames: Option<u64>,
     /// Smooth the edges with 4x multisampling [default: true, unless the CPU is rendering]
-    #[arg(long, value_name = "BOOL")]
+    #[arg(long, value_name = "BOOL", value_parser = BoolishValueParser::new())]
     pub msaa: Option<bool>,
     /// Start with the panel hidden
     #[arg(long)]
@@ -37,7 +43,7 @@ pub struct Options {
     pub platform: crate::platform::Flags,
 }
 
-/// The options that keys can change while the demo runs.
+/// The options that the keys and the panel can change while the demo runs.
 #[derive(Clone, Copy, PartialEq, Args)]
 pub struct Settings {
     /// Where the objects' values are kept
@@ -51,6 +57,10 @@ pub struct Settings {
     #[arg(long, value_name = "FRACTION", default_value_t = 0.1)]
     #[arg(allow_negative_numbers = true, value_parser = fraction)]
     pub dirty: f64,
+    /// How closely the camera looks at the island, from 1 to 8
+    #[arg(long, value_name = "FACTOR", default_value_t = 1.0)]
+    #[arg(allow_negative_numbers = true, value_parser = zoom)]
+    pub zoom: f32,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -87,6 +97,10 @@ impl Options {
     }
 }
 
+impl Mode {
+    pub const ALL: [Self; 3] = [Self::Dynamic, Self::Batched, Self::PerObject];
+}
+
 impl fmt::Display for Mode {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.to_possible_value().expect("no mode is hidden").get_name())
@@ -99,6 +113,11 @@ fn object_count(text: &str) -> Result<usize, &'static str> {
 
 fn frame_count(text: &str) -> Result<u64, &'static str> {
     text.parse().ok().filter(|&frames| frames > 0).ok_or("expected a whole number, at least 1")
+}
+
+fn zoom(text: &str) -> Result<f32, &'static str> {
+    let zoom = text.parse().ok().filter(|zoom| (1.0..=8.0).contains(zoom));
+    zoom.ok_or("expected a factor from 1 to 8")
 }
 
 fn fraction(text: &str) -> Result<f64, &'static str> {

@@ -9,12 +9,13 @@ use winit::application::ApplicationHandler;
 use winit::dpi::PhysicalSize;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoop, EventLoopProxy, OwnedDisplayHandle};
+use winit::keyboard::ModifiersState;
 use winit::window::{Window, WindowId};
 
 use crate::demo::Demo;
-use crate::gpu::Gpu;
+use crate::gpu::{self, Gpu};
 use crate::keys::{self, Action};
-use crate::options::{Options, Settings};
+use crate::options::Options;
 use crate::platform;
 use crate::scene::Scene;
 
@@ -39,8 +40,10 @@ pub struct Screen<S: Scene> {
     config: wgpu::SurfaceConfiguration,
     /// Whether the surface must be configured before its next use.
     outdated: bool,
-    /// The settings that the title shows.
-    titled: Option<Settings>,
+    title: String,
+    /// Gathers the mouse and touches for the panel.
+    pointer: egui_winit::State,
+    modifiers: ModifiersState,
     instance: wgpu::Instance,
     window: Arc<Window>,
 }
@@ -101,8 +104,9 @@ impl<S: Scene> ApplicationHandler<Outcome<S>> for App<S> {
     #[cfg(target_arch = "wasm32")]
     fn exiting(&mut self, _: &ActiveEventLoop) {
         // In a browser, `main` returned long ago.
-        if let Err(error) = &self.result {
-            platform::show_error(error);
+        match &self.result {
+            Ok(()) => platform::show_end(),
+            Err(error) => platform::show_error(error),
         }
     }
 }
@@ -113,8 +117,7 @@ impl<S: Scene> Screen<S> {
         display: OwnedDisplayHandle,
         options: Options,
     ) -> Result<Self> {
-        let mut descriptor =
-            wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(display));
+        let mut descriptor = gpu::instance_descriptor().with_display_handle(Box::new(display));
         descriptor.backends &= options.platform.backends();
         let instance = wgpu::util::new_instance_with_webgpu_detection(descriptor).await;
         let surface = instance.create_surface(window.clone()).context(NoAdapter)?;
@@ -131,7 +134,19 @@ impl<S: Scene> Screen<S> {
             .context("the window offers no plain 8-bit colour format")?;
         let gpu = Gpu::new(&adapter, config.format, options.msaa).await?;
         let demo = Demo::new(gpu, options, UVec2::ONE)?;
-        Ok(Self { demo, surface, config, outdated: true, titled: None, instance, window })
+        let (context, viewport) = (demo.panel.context.clone(), egui::ViewportId::ROOT);
+        let pointer = egui_winit::State::new(context, viewport, &window, None, None, None);
+        Ok(Self {
+            demo,
+            surface,
+            config,
+            outdated: true,
+            title: String::new(),
+            pointer,
+            modifiers: ModifiersState::empty(),
+            instance,
+            window,
+        })
     }
 
     fn handle(&mut self, event: WindowEvent) -> Result<()> {
@@ -141,24 +156,25 @@ impl<S: Scene> Screen<S> {
                 self.outdated = true;
                 self.window.request_redraw();
             }
-            WindowEvent::CloseRequested => self.demo.end(),
-            WindowEvent::KeyboardInput { event, is_synthetic: false, .. }
-                if event.state.is_pressed() && !event.repeat =>
-            {
-                match keys::action(&event.logical_key, self.demo.options.settings) {
-                    Some(Action::Change(settings)) => self.demo.change(settings)?,
-                    Some(Action::TogglePause) => self.demo.paused ^= true,
-                    Some(Action::TogglePanel) => self.demo.panel.visible ^= true,
-                    Some(Action::Quit) => self.demo.end(),
-                    None => {}
+            WindowEvent::CloseRequested => self.demo.act(Action::Quit)?,
+            WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
+            // Every control has a key, so the panel takes no focus and Tab stays the browser's.
+            WindowEvent::KeyboardInput { event, is_synthetic, .. } => {
+                let settings = self.demo.options.settings;
+                if event.state.is_pressed()
+                    && !(event.repeat || is_synthetic)
+                    && let Some(action) = keys::action(&event.logical_key, self.modifiers, settings)
+                {
+                    self.demo.act(action)?;
                 }
             }
-            _ => {}
+            event => drop(self.pointer.on_window_event(&self.window, &event)),
         }
         Ok(())
     }
 
     fn redraw(&mut self) -> Result<()> {
+        self.demo.check_device()?;
         let device = &self.demo.gpu.device;
         let largest = UVec2::splat(device.limits().max_texture_dimension_2d);
         let size = to_uvec2(self.window.inner_size()).min(largest);
@@ -170,7 +186,6 @@ impl<S: Scene> Screen<S> {
             self.surface.configure(device, &self.config);
             self.demo.resize(size);
         }
-        self.demo.panel.scale = self.window.scale_factor() as f32;
         self.window.request_redraw();
 
         // Acquired before anything is written, so a skipped frame leaves nothing half done.
@@ -192,12 +207,15 @@ impl<S: Scene> Screen<S> {
             }
             CurrentSurfaceTexture::Validation => bail!("the window's surface is invalid"),
         };
+        self.demo.panel.add_input(self.pointer.take_egui_input(&self.window));
         self.demo.frame(&frame.texture.create_view(&Default::default()), None)?;
         self.window.pre_present_notify();
         self.demo.gpu.queue.present(frame);
-        let settings = self.demo.options.settings;
-        if self.titled.replace(settings) != Some(settings) {
-            self.window.set_title(&format!("uniform-arena: {}", S::title(&settings)));
+        let paused = if self.demo.paused { ", paused" } else { "" };
+        let title = format!("uniform-arena: {}{paused}", S::title(&self.demo.options.settings));
+        if title != self.title {
+            self.window.set_title(&title);
+            self.title = title;
         }
         Ok(())
     }

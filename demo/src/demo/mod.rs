@@ -18,8 +18,9 @@ use self::stage::Stage;
 use crate::canvas::Canvas;
 use crate::figures::{Figures, Sample};
 use crate::gpu::Gpu;
+use crate::keys::Action;
 use crate::options::{Options, Settings};
-use crate::panel::Panel;
+use crate::panel::{Panel, Status};
 use crate::scene::{Moment, Scene};
 use crate::store::Spares;
 
@@ -52,7 +53,7 @@ impl<S: Scene> Demo<S> {
             stage: Stage::new(&gpu, options.settings.mode, &spares, scene.world_mut())?,
             panel: Panel::new(&gpu, !options.no_panel),
             canvas: Canvas::new(&gpu, size),
-            figures: Figures::default(),
+            figures: Figures::new(options.settings.mode),
             seconds: 0.0,
             frames: 0,
             last_frame: Instant::now(),
@@ -69,17 +70,33 @@ impl<S: Scene> Demo<S> {
         self.canvas = Canvas::new(&self.gpu, size);
     }
 
-    pub fn change(&mut self, settings: Settings) -> Result<()> {
-        let old = std::mem::replace(&mut self.options.settings, settings);
-        if settings == old {
-            return Ok(());
+    pub fn act(&mut self, action: Action) -> Result<()> {
+        match action {
+            Action::Change(settings) => self.change(settings)?,
+            Action::TogglePause => self.paused ^= S::ADJUSTABLE,
+            Action::TogglePanel => self.panel.open ^= true,
+            // The frame that was drawn last becomes the final one.
+            Action::Quit => self.options.frames = Some(self.frames),
         }
-        if (settings.objects, settings.dirty) != (old.objects, old.dirty) {
+        Ok(())
+    }
+
+    fn change(&mut self, settings: Settings) -> Result<()> {
+        let old = std::mem::replace(&mut self.options.settings, settings);
+        if (Settings { mode: old.mode, ..settings }) != old {
+            self.figures = Figures::new(settings.mode);
+        } else if settings.mode != old.mode {
+            self.figures.switch_to(settings.mode);
+        }
+        let new_scene = (settings.objects, settings.dirty) != (old.objects, old.dirty);
+        if new_scene {
             self.scene = S::new(&settings);
         }
-        self.stage = Stage::new(&self.gpu, settings.mode, &self.spares, self.scene.world_mut())?;
-        self.figures = Figures::default();
-        self.last_frame = Instant::now();
+        if new_scene || settings.mode != old.mode {
+            let world = self.scene.world_mut();
+            self.stage = Stage::new(&self.gpu, settings.mode, &self.spares, world)?;
+            self.last_frame = Instant::now();
+        }
         Ok(())
     }
 
@@ -88,19 +105,22 @@ impl<S: Scene> Demo<S> {
         self.canvas.offscreen_target(&self.gpu)
     }
 
-    /// Makes the frame that was drawn last the final one.
-    pub fn end(&mut self) {
-        self.options.frames = Some(self.frames);
-    }
-
     pub fn is_over(&self) -> bool {
         self.options.frames.is_some_and(|frames| self.frames >= frames)
     }
 
+    pub fn check_device(&self) -> Result<()> {
+        match self.lost.get() {
+            Some(message) => bail!("the graphics device was lost; start the demo again. {message}"),
+            None => Ok(()),
+        }
+    }
+
     /// Advances the scene by `step` seconds, or else by the time that has passed, and draws it.
     pub fn frame(&mut self, target: &TextureView, step: Option<f64>) -> Result<()> {
-        if let Some(message) = self.lost.get() {
-            bail!("the graphics device was lost; start the demo again. {message}");
+        self.check_device()?;
+        if let Some(action) = self.lay_out_panel()? {
+            self.act(action)?;
         }
         let now = Instant::now();
         let elapsed = (now - std::mem::replace(&mut self.last_frame, now)).as_secs_f64();
@@ -112,42 +132,44 @@ impl<S: Scene> Demo<S> {
             seconds: self.seconds,
             step: step as f32,
             size: self.canvas.size.as_vec2(),
-            covered: self.panel.covered_pixels(self.canvas.size),
+            uncovered: self.panel.uncovered(self.canvas.size),
+            zoom: self.options.settings.zoom,
         });
 
-        let world = self.scene.world();
-        let mut encoder = self.gpu.encoder();
-        let (mut write_ms, mut encode_ms) = (0.0, 0.0);
-        timed(&mut write_ms, || self.stage.store.write(world))?;
-        // Only between the writes and the flush is anything dirty.
-        self.panel.map_buffer(self.stage.store.arena());
-        let upload = timed(&mut write_ms, || self.stage.store.flush(&mut encoder))?;
-        self.lay_out_panel()?;
-        let (draw_calls, commands) = timed(&mut encode_ms, || {
-            let draw_calls = self.stage.draw(&mut encoder, &self.canvas, target, Some(&self.panel));
-            (draw_calls, encoder.finish())
-        });
-        self.gpu.queue.submit([commands]);
-
-        let world = self.scene.world();
+        let sample = self.draw(target)?;
+        self.figures.record(Sample { frame_ms: elapsed * 1e3, ..sample });
         self.frames += 1;
-        self.figures.record(Sample {
-            frame_ms: elapsed * 1e3,
-            write_ms,
-            encode_ms,
-            changed: world.changed(),
-            pushed: world.transients(),
-            draw_calls: draw_calls?,
-            upload,
-            rewrite_bytes: (world.population() + world.transients()) as u64
-                * self.stage.store.stride(),
-        });
         Ok(())
     }
 
-    fn lay_out_panel(&mut self) -> Result<()> {
-        let (scene, store) = (&self.scene, &*self.stage.store);
-        self.panel.lay_out(self.canvas.size, &self.options.settings, &self.figures, scene, store)
+    fn draw(&mut self, target: &TextureView) -> Result<Sample> {
+        let (world, store) = (self.scene.world(), &mut self.stage.store);
+        let mut sample =
+            Sample { changed: world.changed(), pushed: world.transients(), ..Sample::default() };
+        let mut encoder = self.gpu.encoder();
+        timed(&mut sample.write_ms, || store.write(world))?;
+        sample.culled = timed(&mut sample.cull_ms, || store.cull(world));
+        // Only between the writes and the flush is anything dirty.
+        self.panel.map_slots(|| store.slot_map(world));
+        sample.upload = timed(&mut sample.write_ms, || store.flush(&mut encoder))?;
+        sample.rewrite_bytes = store.rewrite_bytes(world);
+        sample.draw_calls = timed(&mut sample.encode_ms, || {
+            self.stage.draw(&mut encoder, &self.canvas, target, Some(&self.panel))
+        })?;
+        let commands = timed(&mut sample.encode_ms, || encoder.finish());
+        timed(&mut sample.submit_ms, || self.gpu.queue.submit([commands]));
+        Ok(sample)
+    }
+
+    fn lay_out_panel(&mut self) -> Result<Option<Action>> {
+        let status = Status {
+            settings: self.options.settings,
+            paused: self.paused,
+            adjustable: S::ADJUSTABLE,
+            figures: &self.figures,
+        };
+        let captions = |ui: &mut egui::Ui| self.scene.annotate(ui, &*self.stage.store);
+        self.panel.lay_out(self.canvas.size, &status, captions)
     }
 }
 

@@ -16,6 +16,7 @@ pub struct Report {
     mode: String,
     objects: usize,
     dirty: f64,
+    zoom: f32,
     frames: u64,
     size: [u32; 2],
     per_frame: PerFrame,
@@ -27,10 +28,14 @@ pub struct Report {
 #[derive(Serialize)]
 struct PerFrame {
     frame_ms: Option<f64>,
+    cpu_ms: Option<f64>,
     write_ms: Option<f64>,
+    cull_ms: Option<f64>,
     encode_ms: Option<f64>,
+    submit_ms: Option<f64>,
     changed_objects: u64,
     pushed_objects: u64,
+    culled_objects: u64,
     draw_calls: u64,
     uploaded_bytes: u64,
     upload_commands: u64,
@@ -48,6 +53,7 @@ impl Report {
             mode: demo.options.settings.mode.to_string(),
             objects: demo.scene.world().population(),
             dirty: demo.options.settings.dirty,
+            zoom: demo.options.settings.zoom,
             frames: demo.frames,
             size: demo.canvas.size.into(),
             per_frame: PerFrame::of(&demo.figures, demo.gpu.draws()),
@@ -65,10 +71,14 @@ impl PerFrame {
         };
         Self {
             frame_ms: time(|s| s.frame_ms),
+            cpu_ms: time(Sample::cpu_ms),
             write_ms: time(|s| s.write_ms),
+            cull_ms: time(|s| s.cull_ms),
             encode_ms: time(|s| s.encode_ms),
+            submit_ms: time(|s| s.submit_ms),
             changed_objects: count(|s| s.changed as u64),
             pushed_objects: count(|s| s.pushed as u64),
+            culled_objects: count(|s| s.culled as u64),
             draw_calls: count(|s| s.draw_calls as u64),
             uploaded_bytes: count(|s| s.upload.bytes),
             upload_commands: count(|s| s.upload.commands),
@@ -90,13 +100,14 @@ impl fmt::Display for Report {
             frame.uploaded_bytes,
             frame.full_rewrite_bytes
         )?;
-        if let [Some(all), Some(write), Some(encode)] =
-            [frame.frame_ms, frame.write_ms, frame.encode_ms]
+        if let [Some(all), Some(cpu), Some(write), Some(encode)] =
+            [frame.frame_ms, frame.cpu_ms, frame.write_ms, frame.encode_ms]
         {
             let draws = frame.draw_calls;
             write!(
                 f,
-                "\nIt took {all} ms: {write} to write and flush, {encode} to encode {draws} draws."
+                "\nIt took {all} ms, and the CPU {cpu}: {write} to write and flush, {encode} to \
+                 encode {draws} draws, and the rest to cull and submit."
             )?;
         }
         if self.verified == Some(true) {

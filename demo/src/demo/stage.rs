@@ -29,6 +29,7 @@ impl<S: Scene> Stage<S> {
         let mut store = store::new(mode, gpu, spares)?;
         let mut encoder = gpu.encoder();
         store.write(world)?;
+        store.cull(world);
         store.flush(&mut encoder)?;
         gpu.queue.submit([encoder.finish()]);
         Ok(Self { renderer: S::Renderer::new(gpu, &*store)?, store })

@@ -12,6 +12,14 @@ pub use self::pipeline::{Output, Pipeline};
 
 pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
 
+/// What the environment asks for, less the check of indirect draws. The demo has none, and on
+/// OpenGL 3.3 that check's compute shader can lose the device.
+pub fn instance_descriptor() -> wgpu::InstanceDescriptor {
+    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
+    descriptor.flags -= wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL;
+    descriptor
+}
+
 #[derive(Clone)]
 pub struct Gpu {
     pub device: wgpu::Device,

@@ -1,47 +1,47 @@
-//! A picture of the arena's buffer, in reading order, coloured by what each slot holds.
+//! A picture of where the objects are kept, in reading order, coloured by what each slot holds.
 
 use std::ops::Range;
 
 use egui::{Align2, Color32, ColorImage, FontId, RichText, TextureHandle, TextureOptions, Ui};
 use glam::Vec3;
-use uniform_arena::Arena;
 use uniform_arena::diagnostics::SlotState;
 
-use super::{CARD, CONTENT_WIDTH, DIM, bytes};
+use super::readings::bytes;
+use super::{CARD, DIM};
+use crate::store::SlotMap;
 
-const LIVE: Color32 = Color32::from_rgb(52, 104, 190);
+pub const LIVE: Color32 = Color32::from_rgb(52, 104, 190);
 pub const DIRTY: Color32 = Color32::from_rgb(255, 190, 80);
 const PUSHED: Color32 = Color32::from_rgb(255, 96, 170);
 pub const FREE: Color32 = Color32::from_rgb(46, 50, 72);
 
-const SIZE: egui::Vec2 = egui::vec2(CONTENT_WIDTH, 132.0);
+/// In points. It is stretched to the width of the panel.
+const SIZE: egui::Vec2 = egui::vec2(270.0, 104.0);
 /// Lines are drawn between cells that are at least this many points wide.
 const RULED_CELL: f32 = 6.0;
 
 pub struct BufferMap {
     texture: TextureHandle,
-    slot_size: u64,
     /// None if there is no arena to show.
     buffer_size: Option<u64>,
 }
 
 impl BufferMap {
-    pub fn new(context: &egui::Context, slot_size: u64) -> Self {
+    pub fn new(context: &egui::Context) -> Self {
         let blank = ColorImage::filled([1, 1], FREE);
         let texture = context.load_texture("buffer map", blank, TextureOptions::NEAREST);
-        Self { texture, slot_size, buffer_size: None }
+        Self { texture, buffer_size: None }
     }
 
-    pub fn update(&mut self, arena: Option<&Arena>) {
-        self.buffer_size = arena.map(|arena| {
-            let map = arena.slot_map();
-            self.texture.set(picture(&map, self.slot_size), TextureOptions::NEAREST);
-            map.last().map_or(0, |(range, _)| range.end.into())
+    pub fn update(&mut self, map: Option<SlotMap>) {
+        self.buffer_size = map.map(|SlotMap { runs, slot_size }| {
+            self.texture.set(picture(&runs, slot_size), TextureOptions::NEAREST);
+            runs.last().map_or(0, |(range, _)| range.end.into())
         });
     }
 
     pub fn show(&self, ui: &mut Ui) {
-        let (rect, _) = ui.allocate_exact_size(SIZE, egui::Sense::empty());
+        let rect = ui.allocate_space(egui::vec2(ui.available_width(), SIZE.y)).1;
         let painter = ui.painter();
         let Some(buffer_size) = self.buffer_size else {
             painter.rect_filled(rect, 0, FREE);
@@ -53,7 +53,7 @@ impl BufferMap {
         let whole = egui::Rect::from_min_size(egui::Pos2::ZERO, egui::Vec2::ONE);
         painter.image(self.texture.id(), rect, whole, Color32::WHITE);
         let ([columns, rows], cell) =
-            (self.texture.resolution(), SIZE / self.texture.resolution_vec2());
+            (self.texture.resolution(), rect.size() / self.texture.resolution_vec2());
         if cell.x >= RULED_CELL {
             for column in 1..columns {
                 painter.vline(rect.left() + column as f32 * cell.x, rect.y_range(), (1.0, CARD));
@@ -71,7 +71,7 @@ impl BufferMap {
                     ui.allocate_exact_size(egui::vec2(9.0, 9.0), egui::Sense::empty());
                 ui.painter().rect_filled(swatch, 2, color);
                 ui.label(RichText::new(name).size(12.0));
-                ui.add_space(3.0);
+                ui.add_space(1.0);
             }
             ui.label(RichText::new(format!("of {}", bytes(buffer_size))).size(12.0));
         });

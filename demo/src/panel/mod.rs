@@ -1,55 +1,62 @@
-//! The live panel, laid out by egui.
+//! The live panel, laid out by egui: a card beside the scene, or on a phone a sheet above it.
 
 mod buffer_map;
+mod controls;
 pub mod memory_map;
 mod painter;
+mod readings;
+#[cfg(test)]
+mod tests;
 
 use anyhow::Result;
-use egui::{Color32, Grid, Rect, RichText, Ui};
+use egui::{Color32, Event, RawInput, Rect, RichText, ScrollArea, Ui, UiBuilder};
 use glam::UVec2;
-use uniform_arena::Arena;
 
 use self::buffer_map::BufferMap;
 use self::painter::Painter;
-use crate::figures::{self, Figures, Sample};
+use crate::figures::Figures;
 use crate::gpu::Gpu;
-use crate::keys;
+use crate::keys::{self, Action};
 use crate::options::Settings;
-use crate::scene::Scene;
-use crate::store::Store;
+use crate::store::SlotMap;
 
 pub const BRIGHT: Color32 = Color32::from_rgb(238, 240, 250);
-pub const DIM: Color32 = Color32::from_rgb(150, 156, 184);
-const CARD: Color32 = Color32::from_rgba_premultiplied(11, 12, 25, 225);
+pub const DIM: Color32 = Color32::from_rgb(160, 166, 194);
+const CARD: Color32 = Color32::from_rgb(15, 16, 31);
 
 // In points.
-const CONTENT_WIDTH: f32 = 270.0;
-const MARGIN: i8 = 14;
-const WIDTH: f32 = CONTENT_WIDTH + 3.0 * MARGIN as f32;
-/// In a smaller window, the panel and the captions shrink.
-const LEAST_SCREEN: egui::Vec2 = egui::vec2(1280.0, 720.0);
+const CARD_WIDTH: f32 = 298.0;
+const MARGIN: f32 = 14.0;
+/// On a narrower screen, the panel is a sheet across the top.
+const LEAST_WIDTH_FOR_CARD: f32 = 660.0;
+const SHEET_SHARE: f32 = 0.42;
 
-/// Times are the median of this many frames, so that they can be read.
-const SMOOTHING: usize = 15;
+/// What the panel shows.
+pub struct Status<'a> {
+    pub settings: Settings,
+    pub paused: bool,
+    /// Whether the scene has use for more settings than the mode.
+    pub adjustable: bool,
+    pub figures: &'a Figures,
+}
 
 pub struct Panel {
-    pub visible: bool,
-    /// The display's pixels to a point.
-    pub scale: f32,
-    context: egui::Context,
+    pub open: bool,
+    pub context: egui::Context,
+    /// What the window has seen since the last layout. None without a window.
+    input: Option<RawInput>,
     painter: Painter,
     map: BufferMap,
     adapter: String,
 }
 
 impl Panel {
-    pub fn new(gpu: &Gpu, visible: bool) -> Self {
+    pub fn new(gpu: &Gpu, open: bool) -> Self {
         let context = egui::Context::default();
-        context.all_styles_mut(|style| {
-            style.visuals.override_text_color = Some(DIM);
-            style.spacing.interact_size = egui::vec2(0.0, 16.0);
-            style.animation_time = 0.0;
-        });
+        context.set_theme(egui::Theme::Dark);
+        context.all_styles_mut(style);
+        // A click is timed by frames, which can be slow here.
+        context.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
         let info = gpu.device.adapter_info();
         let backend = match info.backend {
             wgpu::Backend::BrowserWebGpu => "WebGPU".into(),
@@ -58,133 +65,146 @@ impl Panel {
             other => format!("{other:?}"),
         };
         Self {
-            visible,
-            scale: 1.0,
+            open,
+            input: None,
             painter: Painter::new(gpu),
-            map: BufferMap::new(&context, gpu.slot_size()),
+            map: BufferMap::new(&context),
             context,
             adapter: format!("{backend}  {}", info.name),
         }
     }
 
-    /// How many columns of pixels the panel hides on a screen of `size`.
-    pub fn covered_pixels(&self, size: UVec2) -> f32 {
-        if self.visible { WIDTH * self.pixels_per_point(size) } else { 0.0 }
+    pub fn add_input(&mut self, input: RawInput) {
+        self.input.get_or_insert_default().append(input);
     }
 
-    pub fn map_buffer(&mut self, arena: Option<&Arena>) {
-        self.map.update(arena.filter(|_| self.visible));
+    pub fn map_slots(&mut self, map: impl FnOnce() -> Option<SlotMap>) {
+        if self.open {
+            self.map.update(map());
+        }
     }
 
-    /// Lays out and uploads what [`Self::draw`] draws.
-    pub fn lay_out<S: Scene>(
+    /// The part of a screen of `size` pixels that is left for the scene, from 0 to 1 each way.
+    pub fn uncovered(&self, size: UVec2) -> Rect {
+        let screen = self.screen(size);
+        let free = self.split(screen).1;
+        Rect::from_min_max((free.min.to_vec2() / screen.size()).to_pos2(), egui::pos2(1.0, 1.0))
+    }
+
+    /// Lays out and uploads what [`Self::draw`] draws, with `captions` in the uncovered part.
+    /// Returns what the user asked for.
+    pub fn lay_out(
         &mut self,
         size: UVec2,
-        settings: &Settings,
-        figures: &Figures,
-        scene: &S,
-        store: &dyn Store<S::Object>,
-    ) -> Result<()> {
-        let pixels_per_point = self.pixels_per_point(size);
-        let screen = egui::vec2(size.x as f32, size.y as f32) / pixels_per_point;
-        let mut input = egui::RawInput {
-            screen_rect: Some(Rect::from_min_size(egui::Pos2::ZERO, screen)),
-            ..Default::default()
-        };
-        input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point =
-            Some(pixels_per_point);
-
-        let mut annotated = Ok(());
-        let output = self.context.run_ui(input, |ui| {
-            annotated = scene.annotate(ui.painter(), store);
-            if self.visible {
-                let card = egui::Frame::new().fill(CARD);
-                card.corner_radius(10).inner_margin(MARGIN).outer_margin(MARGIN).show(ui, |ui| {
-                    self.contents(ui, settings, scene.world().population(), figures);
-                });
-            }
-        });
+        status: &Status<'_>,
+        captions: impl FnMut(&mut Ui) -> Result<()>,
+    ) -> Result<Option<Action>> {
+        let (output, action) = self.run(size, status, captions);
         let primitives = self.context.tessellate(output.shapes, output.pixels_per_point);
-        self.painter.upload(output.textures_delta, &primitives, screen);
-        annotated
+        self.painter.upload(output.textures_delta, &primitives, size, output.pixels_per_point);
+        action
     }
 
     pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>) {
         self.painter.draw(pass);
     }
 
-    fn pixels_per_point(&self, size: UVec2) -> f32 {
-        let fit = (size.x as f32 / LEAST_SCREEN.x).min(size.y as f32 / LEAST_SCREEN.y);
-        fit.clamp(0.6 * self.scale, self.scale)
+    fn run(
+        &mut self,
+        size: UVec2,
+        status: &Status<'_>,
+        mut captions: impl FnMut(&mut Ui) -> Result<()>,
+    ) -> (egui::FullOutput, Result<Option<Action>>) {
+        let screen = self.screen(size);
+        let input = self.input.as_mut().map(take_through_press).unwrap_or_default();
+        let (covered, free) = self.split(screen);
+        let (mut captioned, mut action) = (Ok(()), None);
+        let output = self.context.run_ui(RawInput { screen_rect: Some(screen), ..input }, |ui| {
+            captioned = captions(&mut ui.new_child(UiBuilder::new().max_rect(free)));
+            if self.open {
+                self.show(ui, covered, status, &mut action);
+            } else if self.input.is_some() {
+                let mut corner = ui.new_child(UiBuilder::new().max_rect(screen.shrink(MARGIN)));
+                controls::opener(&mut corner, status, &mut action);
+            }
+        });
+        (output, captioned.map(|()| action))
     }
 
-    fn contents(&self, ui: &mut Ui, settings: &Settings, objects: usize, figures: &Figures) {
-        let latest = figures.latest();
-        let time =
-            |figure: fn(&Sample) -> f64| format!("{:.2} ms", figures.median(SMOOTHING, figure));
-        let share = latest.upload.bytes as f32 / latest.rewrite_bytes.max(1) as f32;
+    fn screen(&self, size: UVec2) -> Rect {
+        let scale = self.input.as_ref().and_then(|input| input.viewport().native_pixels_per_point);
+        let size = egui::vec2(size.x as f32, size.y as f32) / scale.unwrap_or(1.0);
+        Rect::from_min_size(egui::Pos2::ZERO, size)
+    }
 
-        ui.set_width(CONTENT_WIDTH);
-        ui.label(RichText::new("uniform-arena").size(22.0).color(BRIGHT));
-        ui.add(egui::Label::new(RichText::new(&self.adapter).size(11.0)).truncate());
-        table(
-            ui,
-            [
-                ("Mode", settings.mode.to_string()),
-                ("Objects", format!("{objects} + {} pushed", latest.pushed)),
-                ("Changed", latest.changed.to_string()),
-                ("Draw calls", latest.draw_calls.to_string()),
-            ],
-        );
-        table(
-            ui,
-            [
-                ("Frame", time(|s| s.frame_ms)),
-                ("Write and flush", time(|s| s.write_ms)),
-                ("Encode", time(|s| s.encode_ms)),
-            ],
-        );
-        table(
-            ui,
-            [
-                ("Route", figures::route_name(latest.upload.route)),
-                ("Commands", latest.upload.commands.to_string()),
-                ("Uploaded", bytes(latest.upload.bytes)),
-                ("A full rewrite", bytes(latest.rewrite_bytes)),
-            ],
-        );
-        let (bar, _) = ui.allocate_exact_size(egui::vec2(CONTENT_WIDTH, 6.0), egui::Sense::empty());
-        ui.painter().rect_filled(bar, 3, buffer_map::FREE);
-        ui.painter().rect_filled(
-            bar.split_left_right_at_fraction(share.min(1.0)).0,
-            3,
-            buffer_map::DIRTY,
-        );
-        ui.add_space(8.0);
-        self.map.show(ui);
-        ui.add_space(8.0);
-        Grid::new("keys").show(ui, |ui| {
-            for (key, effect) in keys::LIST {
-                ui.label(RichText::new(key).size(12.0).color(BRIGHT));
-                ui.label(RichText::new(effect).size(12.0));
-                ui.end_row();
-            }
+    /// The panel's part of the screen, and the scene's.
+    fn split(&self, screen: Rect) -> (Rect, Rect) {
+        if !self.open {
+            (Rect::ZERO, screen)
+        } else if screen.width() < LEAST_WIDTH_FOR_CARD {
+            screen.split_top_bottom_at_fraction(SHEET_SHARE)
+        } else {
+            screen.split_left_right_at_x(MARGIN + CARD_WIDTH)
+        }
+    }
+
+    fn show(&self, ui: &mut Ui, covered: Rect, status: &Status<'_>, action: &mut Option<Action>) {
+        let is_sheet = covered.width() == ui.max_rect().width();
+        let margin = MARGIN as i8;
+        let mut frame = egui::Frame::new().fill(CARD).inner_margin(margin);
+        if !is_sheet {
+            let around = egui::Margin { right: 0, ..margin.into() };
+            frame = frame.corner_radius(10).outer_margin(around);
+        }
+        frame.show(&mut ui.new_child(UiBuilder::new().max_rect(covered)), |ui| {
+            controls::header(ui, status, action);
+            ScrollArea::vertical().id_salt("panel").auto_shrink([false, !is_sheet]).show(
+                ui,
+                |ui| {
+                    ui.add(egui::Label::new(RichText::new(&self.adapter).size(12.0)).truncate());
+                    controls::settings(ui, status, action);
+                    readings::show(ui, status.figures);
+                    self.map.show(ui);
+                    ui.collapsing("Keys", |ui| {
+                        for (key, effect) in keys::LIST {
+                            readings::row(ui, effect, key);
+                        }
+                    });
+                },
+            );
         });
     }
 }
 
-fn table<const N: usize>(ui: &mut Ui, rows: [(&str, String); N]) {
-    ui.add_space(8.0);
-    for (name, value) in rows {
-        let value = RichText::new(value).monospace().color(BRIGHT);
-        egui::Sides::new().show(ui, |ui| ui.label(name), |ui| ui.label(value));
+/// Leaves what follows a press for the next layout: a slider misses a tap that fits in one.
+fn take_through_press(input: &mut RawInput) -> RawInput {
+    let mut taken = input.take();
+    let is_press = |event: &Event| matches!(event, Event::PointerButton { pressed: true, .. });
+    if let Some(press) = taken.events.iter().position(is_press) {
+        input.events = taken.events.split_off(press + 1);
     }
+    taken
 }
 
-fn bytes(count: u64) -> String {
-    match count {
-        ..1_000 => format!("{count} B"),
-        1_000..1_000_000 => format!("{:.1} kB", count as f64 / 1e3),
-        _ => format!("{:.2} MB", count as f64 / 1e6),
+fn style(style: &mut egui::Style) {
+    style.animation_time = 0.0;
+    style.interaction.selectable_labels = false;
+    style.spacing.interact_size = egui::vec2(0.0, 15.0);
+    style.spacing.button_padding = egui::vec2(9.0, 5.0);
+    style.spacing.scroll = egui::style::ScrollStyle::solid();
+    style.spacing.scroll.foreground_color = false;
+    let visuals = &mut style.visuals;
+    visuals.selection.bg_fill = buffer_map::LIVE;
+    visuals.selection.stroke.color = BRIGHT;
+    visuals.extreme_bg_color = CARD;
+    visuals.widgets.noninteractive.fg_stroke.color = DIM;
+    let widgets = &mut visuals.widgets;
+    let lit = Color32::from_rgb(70, 76, 108);
+    for (widget, fill) in [
+        (&mut widgets.inactive, buffer_map::FREE),
+        (&mut widgets.hovered, lit),
+        (&mut widgets.active, lit),
+    ] {
+        (widget.bg_fill, widget.weak_bg_fill, widget.fg_stroke.color) = (fill, fill, BRIGHT);
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use egui::epaint::{ImageDelta, Primitive, Vertex};
 use egui::{ClippedPrimitive, TextureId, TexturesDelta};
-use glam::UVec2;
+use glam::{UVec2, Vec2};
 use wgpu::{BufferUsages, TextureUsages};
 
 use crate::gpu::{Gpu, Output, Pipeline};
@@ -16,7 +16,14 @@ pub struct Painter {
     layout: wgpu::BindGroupLayout,
     textures: HashMap<TextureId, (wgpu::Texture, wgpu::BindGroup)>,
     vertices: wgpu::Buffer,
-    draws: Vec<(TextureId, Range<u32>)>,
+    draws: Vec<Draw>,
+}
+
+struct Draw {
+    texture: TextureId,
+    vertices: Range<u32>,
+    /// The corners of what may be drawn to, in pixels.
+    clip: [UVec2; 2],
 }
 
 impl Painter {
@@ -45,28 +52,32 @@ impl Painter {
         }
     }
 
-    /// Uploads a frame for a screen of `size` points. Nothing in the demo scrolls, so nothing is
-    /// clipped, and its two textures are never freed.
+    /// Uploads a frame for a screen of `size` pixels. The demo's two textures are never freed.
     pub fn upload(
         &mut self,
         mut textures: TexturesDelta,
         primitives: &[ClippedPrimitive],
-        size: egui::Vec2,
+        size: UVec2,
+        pixels_per_point: f32,
     ) {
         for (id, deltas) in textures.set.drain() {
             deltas.iter().for_each(|delta| self.write_texture(id, delta));
         }
         self.draws.clear();
+        let in_pixels = |at: egui::Pos2| pixels_per_point * Vec2::new(at.x, at.y);
         let mut vertices = Vec::new();
         for primitive in primitives {
             let Primitive::Mesh(mesh) = &primitive.primitive else { continue };
+            let clip = [primitive.clip_rect.min, primitive.clip_rect.max]
+                .map(|corner| in_pixels(corner).round().as_uvec2().min(size));
             let start = vertices.len() as u32;
             vertices.extend(mesh.indices.iter().map(|&index| {
                 let vertex = mesh.vertices[index as usize];
-                let at = 2.0 * vertex.pos.to_vec2() / size;
+                let at = 2.0 * in_pixels(vertex.pos) / size.as_vec2();
                 Vertex { pos: egui::pos2(at.x - 1.0, 1.0 - at.y), ..vertex }
             }));
-            self.draws.push((mesh.texture_id, start..vertices.len() as u32));
+            let vertices = start..vertices.len() as u32;
+            self.draws.push(Draw { texture: mesh.texture_id, vertices, clip });
         }
         let bytes: &[u8] = bytemuck::cast_slice(&vertices);
         if bytes.len() as u64 > self.vertices.size() {
@@ -78,7 +89,9 @@ impl Painter {
     pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>) {
         pass.set_pipeline(&self.pipeline);
         pass.set_vertex_buffer(0, self.vertices.slice(..));
-        for (texture, vertices) in &self.draws {
+        for Draw { texture, vertices, clip: [min, max] } in &self.draws {
+            let size = max.saturating_sub(*min);
+            pass.set_scissor_rect(min.x, min.y, size.x, size.y);
             pass.set_bind_group(0, &self.textures[texture].1, &[]);
             pass.draw(vertices.clone(), 0..1);
         }

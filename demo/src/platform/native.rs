@@ -12,7 +12,7 @@ use winit::event_loop::EventLoop;
 use winit::window::WindowAttributes;
 
 use crate::demo::Demo;
-use crate::gpu::Gpu;
+use crate::gpu::{self, Gpu};
 use crate::options::Options;
 use crate::scene::Scene;
 use crate::window::{App, NoAdapter};
@@ -93,8 +93,7 @@ fn wait_until_idle(device: &wgpu::Device) -> Result<(), wgpu::PollError> {
 /// A real device if there is one, or else wgpu's noop backend, which uploads but cannot draw.
 pub fn headless_gpu(msaa: Option<bool>) -> Result<Gpu> {
     let format = wgpu::TextureFormat::Rgba8Unorm;
-    let instance =
-        wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    let instance = wgpu::Instance::new(gpu::instance_descriptor());
     match pollster::block_on(wgpu::util::initialize_adapter_from_env_or_default(&instance, None)) {
         Ok(adapter) => pollster::block_on(Gpu::new(&adapter, format, msaa)),
         Err(_) => {

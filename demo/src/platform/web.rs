@@ -1,6 +1,7 @@
 //! The browser: flags come from the address, and output goes to the console.
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow};
+use clap::CommandFactory;
 use web_sys::{console, js_sys};
 use winit::event_loop::EventLoop;
 use winit::platform::web::{EventLoopExtWebSys, WindowAttributesExtWebSys};
@@ -9,7 +10,7 @@ use winit::window::WindowAttributes;
 use crate::demo::Demo;
 use crate::options::Options;
 use crate::scene::Scene;
-use crate::window::App;
+use crate::window::{App, NoAdapter};
 
 #[derive(Clone, clap::Args)]
 pub struct Flags {
@@ -30,15 +31,26 @@ pub fn options() -> Result<Options> {
     let query =
         page().location().search().and_then(|query| web_sys::UrlSearchParams::new_with_str(&query));
     let query = query.map_err(|error| anyhow!("cannot read the address: {error:?}"))?;
-    let flags =
-        query.keys().into_iter().flatten().filter_map(|key| key.as_string()).map(|key| match query
-            .get(&key)
-            .filter(|value| !value.is_empty())
-        {
-            Some(value) => format!("--{key}={value}"),
-            None => format!("--{key}"),
-        });
-    Options::read([env!("CARGO_PKG_NAME").to_owned()].into_iter().chain(flags))
+    let mut command = Options::command();
+    command.build();
+    let mut arguments = vec![command.get_name().to_owned()];
+    for key in query.keys().into_iter().flatten().filter_map(|key| key.as_string()) {
+        let Some(flag) = command.get_arguments().find(|flag| flag.get_long() == Some(&key)) else {
+            // Links gather keys of their own as they are passed around.
+            console::warn_1(&format!("\"{key}\" is no option of the demo's; see ?help").into());
+            continue;
+        };
+        let value = query.get(&key).unwrap_or_default();
+        let argument = match (flag.get_action().takes_values(), &*value.to_lowercase()) {
+            (false, "0" | "false" | "no" | "off") => continue,
+            (false, "1" | "true" | "yes" | "on") | (_, "") => format!("--{key}"),
+            _ => format!("--{key}={value}"),
+        };
+        if !arguments.contains(&argument) {
+            arguments.push(argument);
+        }
+    }
+    Options::read(arguments)
 }
 
 pub fn run<S: Scene>(options: Options) -> Result<()> {
@@ -49,7 +61,11 @@ pub fn run<S: Scene>(options: Options) -> Result<()> {
 }
 
 pub fn window_attributes() -> WindowAttributes {
-    WindowAttributes::default().with_title("uniform-arena").with_append(true)
+    // Tab, F5 and the like go on working. The page keeps touches from scrolling it.
+    WindowAttributes::default()
+        .with_title("uniform-arena")
+        .with_append(true)
+        .with_prevent_default(false)
 }
 
 /// A browser takes its own screenshots.
@@ -75,14 +91,36 @@ pub fn print(text: &str) -> Result<()> {
 }
 
 pub fn show_help(help: clap::Error) -> Result<Options> {
-    bail!("{help}")
+    Err(help.into())
 }
 
 pub fn show_error(error: &anyhow::Error) {
-    let message = format!("{error:#}");
-    console::error_1(&message.as_str().into());
+    if let Some(help) = error.downcast_ref::<clap::Error>() {
+        return announce(
+            "help",
+            &format!("In the address, --objects 500 is ?objects=500.\n\n{help}"),
+        );
+    }
+    let details = format!("{error:#}");
+    console::error_1(&details.as_str().into());
+    if error.is::<NoAdapter>() {
+        let cure = "The demo needs WebGPU or WebGL2, and this browser offers neither. Turn on \
+                    hardware acceleration in its settings, or try another browser.";
+        announce("failed", cure);
+    } else {
+        announce("failed", &format!("The demo cannot go on: {details}"));
+    }
+}
+
+pub fn show_end() {
+    announce("ended", "The demo has stopped.");
+}
+
+/// Fills in the notice of `index.html`, whose styles know each `state`.
+fn announce(state: &str, text: &str) {
     if let Some(element) = page().document().and_then(|page| page.get_element_by_id("message")) {
-        element.set_text_content(Some(&message));
+        element.set_text_content(Some(text));
+        element.set_class_name(state);
     }
 }
 

@@ -20,6 +20,9 @@ pub trait Scene: 'static {
     type Object: Uniform + HandPadded;
     type Renderer: Renderer<Self::Object>;
 
+    /// Whether it moves, and follows the settings other than the mode.
+    const ADJUSTABLE: bool;
+
     fn new(settings: &Settings) -> Self;
 
     fn test_card() -> TestCard<Self::Object>;
@@ -30,10 +33,10 @@ pub trait Scene: 'static {
 
     fn world_mut(&mut self) -> &mut World<Self::Object>;
 
-    fn advance(&mut self, _moment: &Moment) {}
+    fn advance(&mut self, moment: &Moment);
 
     /// Writes captions over the picture.
-    fn annotate(&self, _painter: &egui::Painter, _store: &dyn Store<Self::Object>) -> Result<()> {
+    fn annotate(&mut self, _ui: &mut egui::Ui, _store: &dyn Store<Self::Object>) -> Result<()> {
         Ok(())
     }
 }
@@ -64,6 +67,7 @@ pub struct Moment {
     pub step: f32,
     /// The picture's size in pixels.
     pub size: Vec2,
-    /// How many columns of pixels, from the left, are behind the panel.
-    pub covered: f32,
+    /// The part of the picture that the panel leaves, from 0 to 1 each way.
+    pub uncovered: egui::Rect,
+    pub zoom: f32,
 }

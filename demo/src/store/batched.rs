@@ -1,13 +1,13 @@
-//! The arena at its fastest: each group is a dense batch, drawn a window at a time as instances.
+//! Each group is a dense batch, drawn a window at a time as instances.
 
 use std::ops::Range;
 
-use anyhow::Result;
-use uniform_arena::{Access, Arena, Batch, BatchLayout, Declarations, Uniform};
+use anyhow::{Context, Result};
+use uniform_arena::{Access, Batch, BatchLayout, Declarations, Uniform};
 use wgpu::{BindGroupLayout, CommandEncoder, RenderPass};
 
 use super::dynamic::Dynamic;
-use super::{Layouts, OBJECT, Store, Upload};
+use super::{Layouts, OBJECT, SlotMap, Store, Upload};
 use crate::gpu::Gpu;
 use crate::world::{Group, World};
 
@@ -19,7 +19,8 @@ pub struct Batched<T> {
     shared: Dynamic<T>,
     layout: BatchLayout<T>,
     group_layout: BindGroupLayout,
-    batches: Vec<Batch<T>>,
+    /// None for an empty group.
+    batches: Vec<Option<Batch<T>>>,
 }
 
 impl<T: Uniform> Batched<T> {
@@ -31,15 +32,18 @@ impl<T: Uniform> Batched<T> {
     }
 
     /// No group of the demo's outgrows its first frame, so that sets the capacity.
-    fn create(&mut self, group: &Group<T>) -> Result<Batch<T>> {
+    fn create(&mut self, group: &Group<T>) -> Result<Option<Batch<T>>> {
         let (arena, capacity) = (&mut self.shared.arena, group.objects.len());
+        if capacity == 0 {
+            return Ok(None);
+        }
         let batch = if group.transient {
             arena.push_batch(&self.layout, capacity)?
         } else {
             arena.insert_batch(&self.layout, capacity)?
         };
         arena.write_batch(batch, &group.objects)?;
-        Ok(batch)
+        Ok(Some(batch))
     }
 
     fn update(&mut self, batch: Batch<T>, group: &Group<T>) -> Result<()> {
@@ -63,8 +67,9 @@ impl<T: Uniform> Store<T> for Batched<T> {
         Ok(shared.batch(&self.layout, Access::Uniform, OBJECT, 0, "object").wgsl()?)
     }
 
-    fn stride(&self) -> u64 {
-        self.layout.stride().into()
+    fn rewrite_bytes(&self, _: &World<T>) -> u64 {
+        let stats = self.shared.arena.stats();
+        stats.capacity - stats.free_bytes
     }
 
     fn write(&mut self, world: &World<T>) -> Result<()> {
@@ -75,8 +80,8 @@ impl<T: Uniform> Store<T> for Batched<T> {
                 self.batches.push(batch);
             } else if group.transient {
                 self.batches[index] = self.create(group)?;
-            } else {
-                self.update(self.batches[index], group)?;
+            } else if let Some(batch) = self.batches[index] {
+                self.update(batch, group)?;
             }
         }
         Ok(())
@@ -94,9 +99,16 @@ impl<T: Uniform> Store<T> for Batched<T> {
         self.shared.bind_material(pass, material)
     }
 
-    fn draw(&self, pass: &mut RenderPass<'_>, group: usize, mesh: Range<u32>) -> Result<usize> {
+    fn draw(
+        &self,
+        pass: &mut RenderPass<'_>,
+        _view: usize,
+        group: usize,
+        mesh: Range<u32>,
+    ) -> Result<usize> {
+        let Some(batch) = self.batches[group] else { return Ok(0) };
         let arena = &self.shared.arena;
-        let windows = arena.windows(self.batches[group], Access::Uniform)?;
+        let windows = arena.windows(batch, Access::Uniform)?;
         let draw_calls = windows.len();
         for window in windows {
             arena.bind(pass, OBJECT, window)?;
@@ -106,11 +118,11 @@ impl<T: Uniform> Store<T> for Batched<T> {
     }
 
     fn locate(&self, group: usize, index: usize) -> Result<String> {
-        let start = self.shared.arena.offset(self.batches[group])?;
+        let start = self.shared.arena.offset(self.batches[group].context("the group is empty")?)?;
         Ok(format!("offset {}", start + index as u32 * self.layout.stride()))
     }
 
-    fn arena(&self) -> Option<&Arena> {
-        self.shared.arena()
+    fn slot_map(&self, world: &World<T>) -> Option<SlotMap> {
+        self.shared.slot_map(world)
     }
 }

@@ -3,16 +3,17 @@
 use std::ops::Range;
 
 use anyhow::Result;
+use uniform_arena::diagnostics::SlotState;
 use uniform_arena::{Arena, Declarations, Handle, Uniform};
 use wgpu::{CommandEncoder, RenderPass};
 
-use super::{Layouts, MATERIAL, OBJECT, Store, Upload, VIEW};
+use super::{Layouts, MATERIAL, OBJECT, SlotMap, Store, Upload, VIEW};
 use crate::gpu::Gpu;
 use crate::world::{Material, View, World};
 
 pub struct Dynamic<T> {
     pub arena: Arena,
-    stride: u64,
+    slot_size: u64,
     views: Vec<Handle<View>>,
     materials: Vec<Handle<Material>>,
     groups: Vec<Vec<Handle<T>>>,
@@ -23,7 +24,7 @@ impl<T> Dynamic<T> {
         let arena = Arena::new(&gpu.device, &gpu.queue);
         Self {
             arena,
-            stride: gpu.slot_size(),
+            slot_size: gpu.slot_size(),
             views: Vec::new(),
             materials: Vec::new(),
             groups: Vec::new(),
@@ -59,8 +60,10 @@ impl<T: Uniform> Store<T> for Dynamic<T> {
         super::one_object_wgsl::<T>(shared)
     }
 
-    fn stride(&self) -> u64 {
-        self.stride
+    /// The buffer up to its last value, with any holes: one copy is how it would be rewritten.
+    fn rewrite_bytes(&self, _: &World<T>) -> u64 {
+        let last = self.arena.slot_map().into_iter().rfind(|run| run.1 != SlotState::Free);
+        last.map_or(0, |(bytes, _)| bytes.end.into())
     }
 
     fn write(&mut self, world: &World<T>) -> Result<()> {
@@ -101,7 +104,13 @@ impl<T: Uniform> Store<T> for Dynamic<T> {
         Ok(self.arena.bind(pass, MATERIAL, self.materials[material])?)
     }
 
-    fn draw(&self, pass: &mut RenderPass<'_>, group: usize, mesh: Range<u32>) -> Result<usize> {
+    fn draw(
+        &self,
+        pass: &mut RenderPass<'_>,
+        _view: usize,
+        group: usize,
+        mesh: Range<u32>,
+    ) -> Result<usize> {
         for &handle in &self.groups[group] {
             self.arena.bind(pass, OBJECT, handle)?;
             pass.draw(mesh.clone(), 0..1);
@@ -113,7 +122,7 @@ impl<T: Uniform> Store<T> for Dynamic<T> {
         Ok(format!("offset {}", self.arena.offset(self.groups[group][index])?))
     }
 
-    fn arena(&self) -> Option<&Arena> {
-        Some(&self.arena)
+    fn slot_map(&self, _: &World<T>) -> Option<SlotMap> {
+        Some(SlotMap { runs: self.arena.slot_map(), slot_size: self.slot_size })
     }
 }

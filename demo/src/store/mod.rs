@@ -7,8 +7,9 @@ mod per_object;
 use std::ops::Range;
 
 use anyhow::{Result, bail};
+use uniform_arena::diagnostics::SlotState;
 use uniform_arena::layout::Kind;
-use uniform_arena::{Arena, Declarations, FlushReport, Route, Uniform};
+use uniform_arena::{Declarations, FlushReport, Route, Uniform};
 use wgpu::{BindGroupLayout, CommandEncoder, RenderPass};
 
 pub use self::per_object::{HandPadded, Spares};
@@ -28,11 +29,16 @@ pub trait Store<T> {
     /// The WGSL of `shared`, of the objects' binding, and of `fn object(instance: u32) -> T`.
     fn wgsl(&self, shared: Declarations) -> Result<String>;
 
-    /// The bytes that each object takes on the GPU.
-    fn stride(&self) -> u64;
+    /// The bytes that a frame would send if every value had changed, views and materials included.
+    fn rewrite_bytes(&self, world: &World<T>) -> u64;
 
     /// Takes in what changed since the last call. The first call takes in everything.
     fn write(&mut self, world: &World<T>) -> Result<()>;
+
+    /// Decides what each view will draw, and returns how many objects they leave out between them.
+    fn cull(&mut self, _world: &World<T>) -> usize {
+        0
+    }
 
     /// Sends what was written to the GPU, ahead of the passes that `encoder` goes on to record.
     fn flush(&mut self, encoder: &mut CommandEncoder) -> Result<Upload>;
@@ -41,13 +47,26 @@ pub trait Store<T> {
 
     fn bind_material(&self, pass: &mut RenderPass<'_>, material: usize) -> Result<()>;
 
-    /// Draws every object of a group, and returns the number of draw calls.
-    fn draw(&self, pass: &mut RenderPass<'_>, group: usize, mesh: Range<u32>) -> Result<usize>;
+    /// Draws a group for a view, and returns the number of draw calls.
+    fn draw(
+        &self,
+        pass: &mut RenderPass<'_>,
+        view: usize,
+        group: usize,
+        mesh: Range<u32>,
+    ) -> Result<usize>;
 
     /// Says, for a caption, where an object is kept.
     fn locate(&self, group: usize, index: usize) -> Result<String>;
 
-    fn arena(&self) -> Option<&Arena>;
+    /// None if each object has a buffer to itself.
+    fn slot_map(&self, world: &World<T>) -> Option<SlotMap>;
+}
+
+/// What each byte of a buffer holds.
+pub struct SlotMap {
+    pub runs: Vec<(Range<u32>, SlotState)>,
+    pub slot_size: u64,
 }
 
 pub struct Layouts {

@@ -9,10 +9,10 @@ use std::rc::Rc;
 
 use anyhow::Result;
 use bytemuck::Pod;
-use uniform_arena::{Arena, Declarations, Uniform};
+use uniform_arena::{Declarations, Uniform};
 use wgpu::{BindGroup, BindGroupLayout, Buffer, CommandEncoder, RenderPass};
 
-use super::{Layouts, MATERIAL, OBJECT, Store, Upload, VIEW};
+use super::{Layouts, MATERIAL, OBJECT, SlotMap, Store, Upload, VIEW};
 use crate::gpu::Gpu;
 use crate::world::{Material, View, World};
 
@@ -88,8 +88,9 @@ impl<T: Uniform + HandPadded> Store<T> for PerObject {
         super::one_object_wgsl::<T>(shared)
     }
 
-    fn stride(&self) -> u64 {
-        size_of::<T::Padded>() as u64
+    fn rewrite_bytes(&self, _: &World<T>) -> u64 {
+        let slots = self.groups.iter().chain([&self.views, &self.materials]);
+        slots.filter_map(|slots| Some(slots.len() as u64 * slots.first()?.buffer.size())).sum()
     }
 
     fn write(&mut self, world: &World<T>) -> Result<()> {
@@ -129,7 +130,13 @@ impl<T: Uniform + HandPadded> Store<T> for PerObject {
         Ok(())
     }
 
-    fn draw(&self, pass: &mut RenderPass<'_>, group: usize, mesh: Range<u32>) -> Result<usize> {
+    fn draw(
+        &self,
+        pass: &mut RenderPass<'_>,
+        _view: usize,
+        group: usize,
+        mesh: Range<u32>,
+    ) -> Result<usize> {
         for slot in &self.groups[group] {
             pass.set_bind_group(OBJECT, &slot.group, &[]);
             pass.draw(mesh.clone(), 0..1);
@@ -141,7 +148,7 @@ impl<T: Uniform + HandPadded> Store<T> for PerObject {
         Ok(format!("buffer {index}"))
     }
 
-    fn arena(&self) -> Option<&Arena> {
+    fn slot_map(&self, _: &World<T>) -> Option<SlotMap> {
         None
     }
 }

@@ -14,6 +14,7 @@ fn a_bad_flag_gets_one_line_that_names_it_and_the_cure() {
         ("--objects -1", "whole number"),
         ("--objects 10,000", "plain digits"),
         ("--frames 0", "at least 1"),
+        ("--zoom 0", "from 1 to 8"),
         ("--mode fast", "dynamic, batched, per-object"),
         ("--scene moon", "island, books"),
         ("--screenshot", "value is required"),
@@ -65,6 +66,20 @@ fn with_no_adapter_it_prints_the_upload_figures_and_what_to_install() {
         assert_eq!(frame["changed_objects"], 100);
         assert!(frame["uploaded_bytes"].as_u64().unwrap() >= 100 * 128);
         assert!(frame["frame_ms"].is_null(), "the noop backend's times mean nothing");
+    }
+}
+
+#[test]
+fn no_frame_uploads_more_than_a_full_rewrite() {
+    for mode in MODES {
+        for flags in ["0", "500", "500 --dirty 1", "3000 --dirty 0.3"] {
+            let flags = format!("--headless --json --frames 9 --mode {mode} --objects {flags}");
+            let frame = &Run::of(&mut without_adapter(&flags)).report()["per_frame"];
+            let [sent, all] =
+                ["uploaded_bytes", "full_rewrite_bytes"].map(|key| frame[key].as_u64());
+            assert!(Some(0) < sent && sent <= all, "{flags}: {frame}");
+            assert!(sent < all || !flags.ends_with(" 0"), "the materials never change: {frame}");
+        }
     }
 }
 

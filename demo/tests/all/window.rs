@@ -99,6 +99,24 @@ fn the_window_survives_resizing_and_hiding_and_follows_the_keys() {
 }
 
 #[test]
+#[ignore = "needs a graphics adapter, Xvfb and xdotool"]
+fn the_panel_follows_the_mouse() {
+    let display = Display::start();
+    let process = display.run(&mut demo("--objects 100 --verify --json"));
+    // A click that is sent to a window, rather than made with the pointer, is ignored.
+    let click = |x: u32, y: u32| format!("mousemove --window %1 {x} {y} click --window 0 1");
+
+    display.xdotool("100 objects.*dynamic", &click(100, 140));
+    display.xdotool("batched", &click(242, 233));
+    display.xdotool("100% changing", &click(215, 40));
+    display.xdotool("paused", "windowfocus --sync key ctrl+m key q");
+
+    let report = process.finish().report();
+    let outcome = ["dirty", "mode", "verified"].map(|key| &report[key]);
+    assert_eq!(json!(outcome), json!([1.0, "batched", true]));
+}
+
+#[test]
 #[ignore = "needs Xvfb"]
 fn with_a_display_but_no_adapter_it_runs_without_the_window() {
     let run =

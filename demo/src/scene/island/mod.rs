@@ -12,6 +12,7 @@ mod wave;
 
 use std::f64::consts::TAU;
 
+use egui::{Pos2, Rect, Vec2};
 use fastrand::Rng;
 
 use self::object::{Kind, Object};
@@ -31,6 +32,8 @@ impl Scene for Island {
     type Object = Object;
     type Renderer = renderer::IslandRenderer;
 
+    const ADJUSTABLE: bool = true;
+
     fn new(settings: &Settings) -> Self {
         let changing = (settings.objects as f64 * settings.dirty).round() as usize;
         let (gems, sparks) = (changing / 16, (changing / 8).min(250));
@@ -44,14 +47,15 @@ impl Scene for Island {
         groups[Kind::Spark as usize] = Group { transient: true, ..sparks };
 
         let materials = Kind::ALL.map(Kind::material).into();
-        Self { world: World { views: views::at(0.0, 1.0, 0.0), materials, groups }, wave, gems }
+        let views = views::at(0.0, 1.0, Rect::from_min_size(Pos2::ZERO, Vec2::ONE), 1.0);
+        Self { world: World { views, materials, groups }, wave, gems }
     }
 
     fn test_card() -> TestCard<Object> {
         test_card::new()
     }
 
-    fn title(&Settings { mode, objects, dirty }: &Settings) -> String {
+    fn title(&Settings { mode, objects, dirty, .. }: &Settings) -> String {
         format!("{objects} objects, {}% changing, {mode}", (100.0 * dirty) as f32)
     }
 
@@ -63,8 +67,8 @@ impl Scene for Island {
         &mut self.world
     }
 
-    fn advance(&mut self, &Moment { seconds, step, size, covered }: &Moment) {
-        self.world.views = views::at(seconds, size.x / size.y, (covered / size.x).min(0.4));
+    fn advance(&mut self, &Moment { seconds, step, size, uncovered, zoom }: &Moment) {
+        self.world.views = views::at(seconds, size.x / size.y, uncovered, zoom);
         if step > 0.0 {
             let groups = &mut self.world.groups;
             self.wave.advance(step, groups);

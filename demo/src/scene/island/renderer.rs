@@ -103,7 +103,7 @@ impl Renderer<Object> for IslandRenderer {
         pass.set_vertex_buffer(0, self.vertices.slice(..));
         store.bind_view(pass, SUN)?;
         let casters = self.meshes.iter().enumerate().take(Kind::Spark as usize);
-        casters.map(|(group, mesh)| store.draw(pass, group, mesh.clone())).sum()
+        casters.map(|(group, mesh)| store.draw(pass, SUN, group, mesh.clone())).sum()
     }
 
     fn draw(&self, pass: &mut RenderPass<'_>, store: &dyn Store<Object>) -> Result<usize> {
@@ -117,7 +117,7 @@ impl Renderer<Object> for IslandRenderer {
         let mut draw_calls = 0;
         for (group, mesh) in self.meshes.iter().enumerate() {
             store.bind_material(pass, group)?;
-            draw_calls += store.draw(pass, group, mesh.clone())?;
+            draw_calls += store.draw(pass, CAMERA, group, mesh.clone())?;
         }
         Ok(draw_calls)
     }
