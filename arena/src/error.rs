@@ -199,6 +199,16 @@ pub enum Error {
         problem: Box<str>,
     },
 
+    /// Bytes are too few for the type to be [unpacked](crate::Unpack), or hold no value of it.
+    #[error("cannot unpack `{rust}`: {problem}")]
+    #[non_exhaustive]
+    BadBytes {
+        /// The Rust type.
+        rust: &'static str,
+        /// What is wrong, and the cure.
+        problem: Box<str>,
+    },
+
     /// A shader is malformed, or declares a uniform that cannot be filled rightly.
     #[cfg(feature = "reflect")]
     #[error("line {line} of the shader: {problem}")]
@@ -261,7 +271,8 @@ pub enum Error {
     #[cfg(feature = "reflect")]
     #[error(
         "`{path}` is {shader} in the shader, and `{rust}` does not fit that; use the same shape \
-         and kind of number, with a suffix on a literal, as in `1_u32`"
+         and kind of number{}",
+        if *.may_be_literal { " (a bare `1` is an `i32`: write `1_u32` or `1.0`)" } else { "" }
     )]
     #[non_exhaustive]
     WrongType {
@@ -271,6 +282,20 @@ pub enum Error {
         shader: Box<str>,
         /// The Rust type that was given or asked for.
         rust: &'static str,
+        /// Whether the value may be an integer literal that only lacks a suffix.
+        may_be_literal: bool,
+    },
+
+    /// A [`Dynamic`](crate::reflect::Dynamic) has another shape than its member, or a number that
+    /// the member cannot hold.
+    #[cfg(feature = "reflect")]
+    #[error("cannot set `{path}`: {problem}; give the same shape, and numbers that its type holds")]
+    #[non_exhaustive]
+    BadValue {
+        /// The path of the part that does not fit.
+        path: Box<str>,
+        /// What it is, and what was given.
+        problem: Box<str>,
     },
 }
 

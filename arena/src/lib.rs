@@ -36,6 +36,7 @@
 //! | To | See |
 //! | --- | --- |
 //! | Pack your own types | [`derive(Uniform)`](macro@Uniform), and [`Raw`] for a hand-padded `Pod` |
+//! | Read a value back | [`Arena::get`] and [`Unpack`](trait@Unpack) |
 //! | Generate the shader's side | [`Declarations`] |
 //! | Put a value beside textures, as in a material | [`Group`] |
 //! | Build a bind group or a bundle yourself | [`Arena::set_bind_group`] and [`Cached`] |
@@ -49,7 +50,9 @@
 //! | Feature | Adds |
 //! | --- | --- |
 //! | `glam` (default) | glam's vectors, matrices and quaternions as fields |
-//! | `mint` | mint's types, and through them nalgebra, cgmath and other versions of glam |
+//! | `glam-030` to `glam-033` | The same for glam 0.30 to 0.33, where `glam` is 0.34 |
+//! | `encase-012`, `encase-013` | `Encased`, which stores a `ShaderType` of encase 0.12 or 0.13 |
+//! | `mint` | mint's types, and through them nalgebra and cgmath |
 //! | `half` | `f16` |
 //! | `reflect` | The `reflect` module: checks against hand-written WGSL, and values set by name |
 //! | `diagnostics` | The `diagnostics` module: forced routes, the planner's costs and a map of the buffer |
@@ -82,9 +85,17 @@ pub use handle::{Entry, Handle};
 pub use plan::Route;
 #[doc(hidden)]
 pub use uniform::__derive;
-pub use uniform::{Element, Raw, Uniform};
+#[cfg(any(feature = "encase-012", feature = "encase-013"))]
+pub use uniform::encase::*;
+pub use uniform::{Element, Raw, Uniform, Unpack};
 #[doc = include_str!("uniform/derive.md")]
 pub use uniform_arena_derive::Uniform;
+/// Reads back what [`derive(Uniform)`](macro@Uniform) packs. The [trait](trait@Unpack) has an
+/// example.
+///
+/// A skipped field gets its `Default`. A field with `with`, a reference, and a field whose `into`
+/// or `mint` type does not convert back are compile errors.
+pub use uniform_arena_derive::Unpack;
 pub use upload::FlushReport;
 
 /// Descriptions of laid-out types: sizes, offsets, strides and memory maps.

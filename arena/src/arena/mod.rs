@@ -16,6 +16,7 @@ mod rebuild;
 mod records;
 mod stats;
 mod threads;
+mod unpack;
 mod values;
 
 use std::fmt;

@@ -3,7 +3,7 @@
 use super::Arena;
 use crate::Result;
 use crate::gpu::Gpu;
-use crate::reflect::{Locator, Record, Schema, Value};
+use crate::reflect::{Locator, Record, Schema, Use, Value, carry};
 use crate::store::Lifetime;
 
 /// Values set by name. These calls need the `reflect` feature.
@@ -49,11 +49,13 @@ impl Arena {
 
     /// Replaces one member of a record, named by a string or a [`Path`](crate::reflect::Path).
     ///
-    /// The empty string names the whole value, for a uniform that is no struct.
+    /// The empty string names the whole value.
     ///
     /// # Errors
     ///
     /// Those of [`Schema::path`], or of a record that is removed, expired or foreign.
+    /// [`Error::BadValue`](crate::Error::BadValue) for a [`Dynamic`](crate::reflect::Dynamic) that
+    /// does not fit.
     #[inline]
     pub fn set_named<V: Value>(
         &mut self,
@@ -61,11 +63,13 @@ impl Arena {
         path: &(impl Locator<V> + ?Sized),
         value: &V,
     ) -> Result<()> {
-        let offset = path.offset_in(&record.schema)?;
-        self.write_part(record.key, offset..offset + V::EXTENT.size as usize, |out| {
-            out.fill(0);
-            value.write(out);
-        })
+        let place = path.place_in(&record.schema, Use::Write)?;
+        value.check(&place.layout, path.text())?;
+        self.check_part(record.key, place.bytes.end)?;
+        // No code of the caller's runs here, so the value can be written in place.
+        self.order.note_write(record.key.slot.offset);
+        value.write(&place.layout, self.store.write(record.key.slot, place.bytes.clone()));
+        Ok(())
     }
 
     /// Reads one member of a record, as it was last set.
@@ -79,8 +83,43 @@ impl Arena {
         record: &Record,
         path: &(impl Locator<V> + ?Sized),
     ) -> Result<V> {
-        let offset = path.offset_in(&record.schema)?;
-        Ok(V::read(&self.bytes(record)?[offset..]))
+        let place = path.place_in(&record.schema, Use::Read)?;
+        let bytes = self.bytes_up_to(record, place.bytes.end)?;
+        Ok(V::read(&place.layout, &bytes[place.bytes.clone()]))
+    }
+
+    /// Adds a record of a changed schema, as after a shader's reload, with the values of an old one.
+    ///
+    /// A member is carried if its name and type are the same, wherever it has moved. An array keeps
+    /// the elements that both have. All else is zero. The old record lives until it is
+    /// [removed](Self::remove), so it can serve until the new pipeline is ready.
+    ///
+    /// ```
+    /// # use uniform_arena::{Arena, reflect::Schema};
+    /// # let (device, queue) = wgpu::Device::noop(&Default::default());
+    /// # let mut arena = Arena::new(&device, &queue);
+    /// let old = arena.insert_record(&Schema::from_wgsl("struct Fog { far: f32 }", "Fog")?)?;
+    /// arena.set_named(&old, "far", &80.0)?;
+    ///
+    /// let edited = Schema::from_wgsl("struct Fog { near: f32, far: f32 }", "Fog")?;
+    /// let new = arena.migrate(&old, &edited)?;
+    /// arena.remove(&old)?;
+    /// assert_eq!(arena.get_named(&new, "far"), Ok(80.0));
+    /// # Ok::<(), uniform_arena::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Those of [`insert_record`](Self::insert_record), or of a record that is removed, expired or
+    /// foreign.
+    pub fn migrate(&mut self, record: &Record, schema: &Schema) -> Result<Record> {
+        self.store.apply_logs();
+        let old = record.schema.layout();
+        let bytes = self.bytes_up_to(record, old.size() as usize)?.into_owned();
+        let migrated = self.insert_record(schema)?;
+        let out = self.store.write(migrated.key.slot, 0..schema.shape().size as usize);
+        carry(old, &bytes, schema.layout(), out);
+        Ok(migrated)
     }
 
     /// Refuses a move to GL while a record that it would misread is live.

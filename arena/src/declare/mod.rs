@@ -9,6 +9,7 @@ use syntax::Language;
 #[cfg(feature = "reflect")]
 pub(crate) use syntax::wgsl_type;
 
+use crate::__derive::Constants;
 use crate::layout::Layout;
 use crate::{Access, BatchLayout, Result, Uniform};
 
@@ -63,6 +64,7 @@ pub struct Declarations {
 #[derive(Clone, Debug)]
 enum Item {
     Type(Layout),
+    Constants(Vec<(String, u32)>),
     Uniform { binding: Binding, value: Layout },
     Batch { binding: Binding, element: Layout, stride: u32, window_len: u32, access: Access },
 }
@@ -83,6 +85,27 @@ impl Declarations {
     /// Declares the structs of `T`, and leaves the variable to you.
     pub fn include<T: Uniform>(self) -> Self {
         self.with(Item::Type(T::layout()))
+    }
+
+    /// Declares a `u32` constant for each variant of a derived enum, or each of a type's
+    /// `#[uniform(bitflags)]`. `Shading::Flat` is called `Shading_Flat`.
+    ///
+    /// ```
+    /// use uniform_arena::{Declarations, Uniform};
+    ///
+    /// #[derive(Uniform)]
+    /// enum Shading { Flat, Smooth = 4 }
+    ///
+    /// assert_eq!(
+    ///     Declarations::new().constants::<Shading>().wgsl()?,
+    ///     "const Shading_Flat: u32 = 0u;\nconst Shading_Smooth: u32 = 4u;\n"
+    /// );
+    /// # Ok::<(), uniform_arena::Error>(())
+    /// ```
+    pub fn constants<T: Constants>(self) -> Self {
+        let named = T::constants().into_iter();
+        let named = named.map(|(name, value)| (format!("{}_{name}", T::NAME), value));
+        self.with(Item::Constants(named.collect()))
     }
 
     /// Declares the structs of `T`, and a uniform variable of that type.

@@ -13,6 +13,7 @@ pub(super) fn write(items: &[Item], language: Language) -> Result<String> {
     let mut source = Source {
         language,
         directive: None,
+        constants: Vec::new(),
         structs: Vec::new(),
         bindings: Vec::new(),
         globals: HashMap::new(),
@@ -22,6 +23,7 @@ pub(super) fn write(items: &[Item], language: Language) -> Result<String> {
     let directive = source.directive.map(String::from);
     Ok(directive
         .into_iter()
+        .chain(source.constants)
         .chain(source.structs)
         .chain(source.bindings)
         .collect::<Vec<_>>()
@@ -31,6 +33,8 @@ pub(super) fn write(items: &[Item], language: Language) -> Result<String> {
 struct Source {
     language: Language,
     directive: Option<&'static str>,
+    /// One paragraph for each type.
+    constants: Vec<String>,
     structs: Vec<String>,
     bindings: Vec<String>,
     /// Every name at module scope, with its type if it is a struct.
@@ -44,6 +48,7 @@ impl Source {
         let language = self.language;
         match item {
             Item::Type(layout) => self.add_structs(&portable(layout.innermost(), language)),
+            Item::Constants(constants) => self.add_constants(constants),
             Item::Uniform { binding, value } => {
                 let value = Cell::for_variable(value, language);
                 self.add_variable(&binding.name, &value)?;
@@ -83,6 +88,17 @@ impl Source {
             })?,
         };
         self.bindings.extend([variable, getter]);
+        Ok(())
+    }
+
+    fn add_constants(&mut self, constants: &[(String, u32)]) -> Result<()> {
+        let lines = constants.iter().map(|(name, value)| self.language.constant(name, *value));
+        let paragraph: String = lines.collect();
+        if !self.constants.contains(&paragraph) {
+            let cure = "rename the value, or give its type `#[uniform(rename = \"…\")]`";
+            constants.iter().try_for_each(|(name, _)| self.claim_or(name, None, cure))?;
+            self.constants.push(paragraph);
+        }
         Ok(())
     }
 
@@ -128,6 +144,14 @@ impl Source {
     }
 
     fn claim(&mut self, name: &str, structure: Option<&Layout>) -> Result<()> {
+        let cure = match structure {
+            Some(_) => "give the struct `#[uniform(rename = \"…\")]`",
+            None => "choose another",
+        };
+        self.claim_or(name, structure, cure)
+    }
+
+    fn claim_or(&mut self, name: &str, structure: Option<&Layout>, cure: &str) -> Result<()> {
         let problem = match (self.globals.insert(name.into(), structure.cloned()), structure) {
             (Some(Some(_)), Some(_)) => {
                 let problem = "two different structs have that name; give one \
@@ -137,10 +161,6 @@ impl Source {
             }
             (Some(_), _) => Some("the name is declared twice"),
             (None, _) => names::problem(name, Scope::Module, self.language),
-        };
-        let cure = match structure {
-            Some(_) => "give the struct `#[uniform(rename = \"…\")]`",
-            None => "choose another",
         };
         problem.map_or(Ok(()), |problem| Err(self.refuse(name, &format!("{problem}; {cure}"))))
     }

@@ -47,6 +47,10 @@ impl Language {
         base + &dimensions
     }
 
+    pub fn constant(self, name: &str, value: u32) -> String {
+        format!("const {} = {value}u;\n", self.typed(name, &Layout::scalar(Scalar::U32)))
+    }
+
     pub fn structure(self, name: &str, layout: &Layout) -> String {
         let (after_member, after_struct) = if self == Self::Wgsl { (",", "") } else { (";", ";") };
         let members = layout.members().iter();

@@ -2,13 +2,18 @@
 //! name with no Rust type. Needs the `reflect` feature.
 
 mod compare;
+mod dynamic;
 mod gl;
+mod migrate;
 mod path;
 mod record;
 mod schema;
-mod value;
+pub(crate) mod value;
 
 pub use compare::{Difference, Found};
+pub use dynamic::Dynamic;
+pub(crate) use migrate::carry;
+pub(crate) use path::Use;
 pub use path::{Locator, Path};
 pub use record::Record;
 pub use schema::Schema;

@@ -1,9 +1,12 @@
 //! From `lamps[2].color` to an offset.
 
 use std::any::type_name;
+use std::borrow::Cow;
 use std::fmt;
 use std::marker::PhantomData;
+use std::ops::Range;
 
+use super::value::sealed::Numbers;
 use super::{Schema, Value};
 use crate::declare::wgsl_type;
 use crate::handle::About;
@@ -22,26 +25,35 @@ const COMPARED_CHARS: usize = 64;
 pub struct Path<V> {
     schema: Schema,
     text: Box<str>,
-    offset: usize,
+    place: Place,
     about: About<V>,
+}
+
+/// Where a member lies in its record, and its type.
+#[derive(Clone)]
+pub struct Place {
+    pub(crate) bytes: Range<usize>,
+    pub(crate) layout: Layout,
 }
 
 impl<V: Value> Path<V> {
     pub(super) fn resolve(schema: &Schema, text: &str) -> Result<Self> {
-        let offset = sealed::Locator::<V>::offset_in(text, schema)?;
-        Ok(Self { schema: schema.clone(), text: text.into(), offset, about: PhantomData })
+        let place = locate::<V>(schema, text, Use::Read)?;
+        Ok(Self { schema: schema.clone(), text: text.into(), place, about: PhantomData })
     }
 }
 
 impl<V> Clone for Path<V> {
     fn clone(&self) -> Self {
-        Self { schema: self.schema.clone(), text: self.text.clone(), ..*self }
+        let (schema, text, place) = (self.schema.clone(), self.text.clone(), self.place.clone());
+        Self { schema, text, place, about: PhantomData }
     }
 }
 
 impl<V> fmt::Debug for Path<V> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "`{}` at offset {} of `{}`", self.text, self.offset, self.schema.name())
+        let offset = self.place.bytes.start;
+        write!(f, "`{}` at offset {offset} of `{}`", self.text, self.schema.name())
     }
 }
 
@@ -52,37 +64,66 @@ pub trait Locator<V>: sealed::Locator<V> {}
 
 impl<V, L: sealed::Locator<V> + ?Sized> Locator<V> for L {}
 
+/// What a member is looked up for. Only a write has a value, which may be a literal.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Use {
+    Read,
+    Write,
+}
+
 mod sealed {
+    use super::{Cow, Place, Result, Schema, Use};
+
     pub trait Locator<V> {
-        fn offset_in(&self, schema: &super::Schema) -> crate::Result<usize>;
+        fn text(&self) -> &str;
+
+        fn place_in(&self, schema: &Schema, purpose: Use) -> Result<Cow<'_, Place>>;
     }
 }
 
 impl<V: Value> sealed::Locator<V> for Path<V> {
     #[inline]
-    fn offset_in(&self, schema: &Schema) -> Result<usize> {
+    fn text(&self) -> &str {
+        &self.text
+    }
+
+    #[inline]
+    fn place_in(&self, schema: &Schema, _: Use) -> Result<Cow<'_, Place>> {
         if !self.schema.is(schema) {
             check_same_layout(&self.text, &self.schema, schema)?;
         }
-        Ok(self.offset)
+        Ok(Cow::Borrowed(&self.place))
     }
 }
 
-impl<V: Value> sealed::Locator<V> for String {
-    fn offset_in(&self, schema: &Schema) -> Result<usize> {
-        sealed::Locator::<V>::offset_in(self.as_str(), schema)
-    }
-}
+macro_rules! strings {
+    ($($string:ty),+) => {$(
+        impl<V: Value> sealed::Locator<V> for $string {
+            fn text(&self) -> &str {
+                self
+            }
 
-impl<V: Value> sealed::Locator<V> for str {
-    fn offset_in(&self, schema: &Schema) -> Result<usize> {
-        let (offset, layout) = find(schema, self)?;
-        if V::fits(&layout) {
-            return Ok(offset as usize);
+            fn place_in(&self, schema: &Schema, purpose: Use) -> Result<Cow<'_, Place>> {
+                locate::<V>(schema, self, purpose).map(Cow::Owned)
+            }
         }
-        let (path, shader) = (self.into(), wgsl_type(&layout).into());
-        Err(Error::WrongType { path, shader, rust: type_name::<V>() })
+    )+};
+}
+strings!(str, String);
+
+fn locate<V: Value>(schema: &Schema, path: &str, purpose: Use) -> Result<Place> {
+    let (offset, layout) = find(schema, path)?;
+    if V::fits(&layout, Numbers::SameKind) {
+        return Ok(Place { bytes: offset as usize..(offset + layout.size()) as usize, layout });
     }
+    Err(Error::WrongType {
+        path: path.into(),
+        shader: wgsl_type(&layout).into(),
+        rust: type_name::<V>(),
+        may_be_literal: purpose == Use::Write
+            && V::MAY_BE_LITERAL
+            && V::fits(&layout, Numbers::AnyKind),
+    })
 }
 
 /// Follows `path` from the top of a schema.
@@ -115,20 +156,37 @@ fn find(schema: &Schema, path: &str) -> Result<(u64, Layout)> {
     Ok((offset, layout))
 }
 
-/// An element, a column or a component, or the end of a sentence that says why there is none.
-fn element(layout: &Layout, index: u64) -> Result<(u64, Layout), String> {
-    let (len, stride, element) = match *layout.kind() {
-        Kind::Array { ref element, len, stride, .. } => (len, stride, element.clone()),
-        Kind::Matrix { scalar, columns, rows, stride, .. } => {
-            (columns.into(), stride, Layout::vector(scalar, rows))
-        }
-        Kind::Vector { scalar, len, .. } => (len.into(), scalar.size(), Layout::scalar(scalar)),
-        _ => return Err(format!(" is {}, which has no elements", wgsl_type(layout))),
-    };
-    if index >= len {
-        return Err(format!(" is {}, so index {index} is outside 0..{len}", wgsl_type(layout)));
+/// An array's elements, a matrix's columns or a vector's components.
+pub(super) struct Elements {
+    pub len: usize,
+    pub stride: usize,
+    pub element: Layout,
+}
+
+impl Elements {
+    pub fn of(layout: &Layout) -> Option<Self> {
+        let (len, stride, element) = match *layout.kind() {
+            Kind::Array { ref element, len, stride, .. } => (len, stride, element.clone()),
+            Kind::Matrix { scalar, columns, rows, stride, .. } => {
+                (columns.into(), stride, Layout::vector(scalar, rows))
+            }
+            Kind::Vector { scalar, len, .. } => (len.into(), scalar.size(), Layout::scalar(scalar)),
+            _ => return None,
+        };
+        Some(Self { len: len as usize, stride: stride as usize, element })
     }
-    Ok((index * stride, element))
+}
+
+/// One of the [`Elements`], or the end of a sentence that says why there is none.
+fn element(layout: &Layout, index: u64) -> Result<(u64, Layout), String> {
+    let Some(Elements { len, stride, element }) = Elements::of(layout) else {
+        return Err(format!(" is {}, which has no elements", wgsl_type(layout)));
+    };
+    if index >= len as u64 {
+        let (shader, last) = (wgsl_type(layout), len.saturating_sub(1));
+        return Err(format!(" is {shader}, whose last index is {last}, and got {index}"));
+    }
+    Ok((index * stride as u64, element))
 }
 
 /// A struct's member, or a vector's component.

@@ -5,11 +5,26 @@ use std::hash::{Hash, Hasher};
 use super::Schema;
 use crate::binding::{View, sealed::Bindable};
 use crate::handle::{Key, sealed::Entry};
+use crate::{Handle, Uniform};
 
 /// Names a value whose type is a [`Schema`]. A reference to it goes wherever a
-/// [`Handle`](crate::Handle) does: to `bind`, `offset`, `bytes` or `remove`.
+/// [`Handle`] does: to `bind`, `offset`, `bytes` or `remove`.
 ///
-/// Its clones name the same value, and are equal to it.
+/// Its clones name the same value, and are equal to it. One made from a handle reads and sets that
+/// handle's value by name, so an editor treats both kinds alike:
+///
+/// ```
+/// # use uniform_arena::{Arena, Uniform, Unpack, reflect::Record};
+/// # let (device, queue) = wgpu::Device::noop(&Default::default());
+/// # let mut arena = Arena::new(&device, &queue);
+/// #[derive(Uniform, Unpack)]
+/// struct Fog { density: f32 }
+///
+/// let fog = arena.insert(&Fog { density: 0.0 })?;
+/// arena.set_named(&Record::from(fog), "density", &0.5)?;
+/// assert_eq!(arena.get(fog)?.density, 0.5);
+/// # Ok::<(), uniform_arena::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Record {
     pub(crate) key: Key,
@@ -20,6 +35,14 @@ impl Record {
     /// Its type.
     pub fn schema(&self) -> &Schema {
         &self.schema
+    }
+}
+
+/// The schema has the members of [`T::layout`](Uniform::layout). Making it allocates, so keep the
+/// record rather than convert at each call.
+impl<T: Uniform> From<Handle<T>> for Record {
+    fn from(handle: Handle<T>) -> Self {
+        Self { key: handle.key, schema: Schema::of::<T>() }
     }
 }
 

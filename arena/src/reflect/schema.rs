@@ -19,7 +19,11 @@ pub struct Schema(Arc<Shared>);
 
 #[derive(Debug)]
 struct Shared {
-    declaration: Declaration,
+    name: String,
+    line: u32,
+    group: Option<u32>,
+    binding: Option<u32>,
+    layout: Layout,
     /// Asked for with every record, and it takes a walk over every member.
     on_gl: OnceLock<Result<()>>,
 }
@@ -57,29 +61,29 @@ impl Schema {
 
     /// The name of the variable or struct.
     pub fn name(&self) -> &str {
-        &self.0.declaration.name
+        &self.0.name
     }
 
     /// The variable's `@group`. A struct has none.
     pub fn group(&self) -> Option<u32> {
-        self.0.declaration.group
+        self.0.group
     }
 
     /// The variable's `@binding`. A struct has none.
     pub fn binding(&self) -> Option<u32> {
-        self.0.declaration.binding
+        self.0.binding
     }
 
     /// Where each member lies. Its [`leaves`](Layout::leaves) are what an editor would list.
     pub fn layout(&self) -> &Layout {
-        &self.0.declaration.layout
+        &self.0.layout
     }
 
     /// The shape of its binding, for [`Arena::bind_group_layout_for`](crate::Arena::bind_group_layout_for)
     /// or a layout of your own.
     #[inline]
     pub fn shape(&self) -> Shape {
-        Shape::uniform(self.0.declaration.layout.size())
+        Shape::uniform(self.0.layout.size())
     }
 
     /// Looks up a member, such as `lamps[2].color`, once for any number of writes and reads.
@@ -132,15 +136,23 @@ impl Schema {
             shader.naga_difference(declaration).filter(|_| !shader.naga_misaligns(declaration));
         match refusal.or_else(|| misread.cloned()) {
             Some(fault) => Err(bad_shader(fault)),
-            None => Ok(Self(Arc::new(Shared {
-                declaration: declaration.clone(),
-                on_gl: OnceLock::new(),
-            }))),
+            None => {
+                let Declaration { name, line, group, binding, layout, .. } = declaration.clone();
+                let on_gl = OnceLock::new();
+                Ok(Self(Arc::new(Shared { name, line, group, binding, layout, on_gl })))
+            }
         }
     }
 
+    /// The schema of a Rust type, which every backend reads as it is packed.
+    pub(super) fn of<T: Uniform>() -> Self {
+        let layout = T::layout();
+        let (name, on_gl) = (crate::declare::wgsl_type(&layout), Ok(()).into());
+        Self(Arc::new(Shared { name, line: 0, group: None, binding: None, layout, on_gl }))
+    }
+
     pub(super) fn line(&self) -> u32 {
-        self.0.declaration.line
+        self.0.line
     }
 }
 

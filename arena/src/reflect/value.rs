@@ -1,8 +1,9 @@
-//! The Rust values that can be set by name, laid out by WGSL's own rules.
+//! The Rust values that can be set by name.
 
 use std::array;
 
-use crate::layout::{Extent, Kind, Layout, Rules, Scalar};
+use crate::Result;
+use crate::layout::{Kind, Layout, Scalar};
 
 /// A Rust value that can be written to a member of a [`Record`](super::Record), and read back.
 ///
@@ -10,166 +11,195 @@ use crate::layout::{Extent, Kind, Layout, Rules, Scalar};
 /// | --- | --- |
 /// | `f32`, `i32`, `u32`, `f16` | The same. `u32` also takes `bool`. |
 /// | A vector | An array of scalars, or a glam vector. |
-/// | A matrix | An array of columns, or a glam matrix. With 2 or 4 rows, also a flat array. |
-/// | An array | An array of the same length. Arrays of structs are set member by member. |
+/// | A matrix | An array of columns, or a glam matrix. With no gap after a column, also a flat array. |
+/// | An array | An array of the same length. |
+/// | Anything, structs too | [`Dynamic`](super::Dynamic). |
 ///
 /// Only this crate implements it.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be set or read by name",
-    note = "use a scalar, a vector, a matrix or an array of those; set a struct member by member"
+    note = "use a scalar, a vector, a matrix or an array of those; \
+            set a struct member by member, or as a `reflect::Dynamic`"
 )]
 pub trait Value: sealed::Value {}
 
 #[diagnostic::do_not_recommend]
 impl<V: sealed::Value> Value for V {}
 
-mod sealed {
-    use super::{Extent, Layout};
+pub(crate) mod sealed {
+    use super::{Layout, Result, Scalar};
 
     pub trait Value: Sized {
-        /// Under WGSL's rules, which give every type that it fits the same bytes.
-        const EXTENT: Extent;
-        const IS_SCALAR: bool = false;
+        /// Whether it is what Rust makes of `1` or `[1, 2]`.
+        const MAY_BE_LITERAL: bool = false;
 
-        fn fits(layout: &Layout) -> bool;
+        /// Whether the type suits `layout`, if `numbers` are the right kind.
+        fn fits(layout: &Layout, numbers: Numbers) -> bool;
+
+        /// Refuses a value whose type fits, and which does not. `path` is for the error.
+        #[inline]
+        fn check(&self, _layout: &Layout, _path: &str) -> Result<()> {
+            Ok(())
+        }
 
         /// Leaves padding as it is.
-        fn write(&self, out: &mut [u8]);
+        fn write(&self, layout: &Layout, out: &mut [u8]);
 
-        fn read(bytes: &[u8]) -> Self;
+        fn read(layout: &Layout, bytes: &[u8]) -> Self;
+    }
+
+    /// A value whose type says all about it, so that it can be in an array.
+    pub trait Static: Value {
+        /// What it is, if it is one number.
+        const SCALAR: Option<Scalar> = None;
+    }
+
+    #[derive(Clone, Copy, PartialEq, Eq)]
+    pub enum Numbers {
+        SameKind,
+        AnyKind,
     }
 }
 
+use sealed::{Numbers, Static};
+
+/// A shader reads a Rust `bool` as a `u32`.
+pub(super) fn same_kind(a: Scalar, b: Scalar) -> bool {
+    a == b || matches!((a, b), (Scalar::Bool, Scalar::U32) | (Scalar::U32, Scalar::Bool))
+}
+
 macro_rules! scalars {
-    ($($ty:ty = $scalar:ident),+) => {$(
+    ($($ty:ty = $scalar:ident, $to_bytes:expr, $from_bytes:expr;)+) => {$(
         impl sealed::Value for $ty {
-            const EXTENT: Extent = Extent::scalar(Scalar::$scalar);
-            const IS_SCALAR: bool = true;
+            const MAY_BE_LITERAL: bool = matches!(Scalar::$scalar, Scalar::I32);
 
-            fn fits(layout: &Layout) -> bool {
-                *layout.kind() == Kind::Scalar(Scalar::$scalar)
+            fn fits(layout: &Layout, numbers: Numbers) -> bool {
+                let Kind::Scalar(there) = *layout.kind() else { return false };
+                numbers == Numbers::AnyKind || same_kind(there, Scalar::$scalar)
             }
 
             #[inline]
-            fn write(&self, out: &mut [u8]) {
-                out[..size_of::<Self>()].copy_from_slice(&self.to_le_bytes());
+            fn write(&self, _: &Layout, out: &mut [u8]) {
+                out[..Scalar::$scalar.size() as usize].copy_from_slice(&$to_bytes(*self));
             }
 
             #[inline]
-            fn read(bytes: &[u8]) -> Self {
-                Self::from_le_bytes(array::from_fn(|index| bytes[index]))
+            fn read(_: &Layout, bytes: &[u8]) -> Self {
+                let bytes = &bytes[..Scalar::$scalar.size() as usize];
+                $from_bytes(array::from_fn(|index| bytes[index]))
             }
+        }
+
+        impl Static for $ty {
+            const SCALAR: Option<Scalar> = Some(Scalar::$scalar);
         }
     )+};
 }
-scalars!(f32 = F32, i32 = I32, u32 = U32);
+scalars! {
+    f32 = F32, f32::to_le_bytes, f32::from_le_bytes;
+    i32 = I32, i32::to_le_bytes, i32::from_le_bytes;
+    u32 = U32, u32::to_le_bytes, u32::from_le_bytes;
+    bool = Bool, |on| u32::from(on).to_le_bytes(), |bytes| u32::from_le_bytes(bytes) != 0;
+}
 #[cfg(feature = "half")]
-scalars!(half::f16 = F16);
+scalars!(half::f16 = F16, half::f16::to_le_bytes, half::f16::from_le_bytes;);
 
-const fn stride<V: sealed::Value>() -> usize {
-    Rules::Wgsl.stride(V::EXTENT) as usize
+/// How the elements of a Rust array lie in a layout that it fits.
+enum Spacing<'a> {
+    /// Scalars side by side, this many bytes each.
+    Dense(usize),
+    /// The stride, and what to give each element. A column is given its matrix.
+    Strided(usize, &'a Layout),
 }
 
-impl<V: sealed::Value, const N: usize> sealed::Value for [V; N] {
-    const EXTENT: Extent = match V::EXTENT.size * N as u64 {
-        size if V::IS_SCALAR && N == 3 => Extent { size, align: 4 * V::EXTENT.align },
-        _ => Rules::Wgsl.array(V::EXTENT, N as u64),
-    };
+#[inline]
+fn spacing<V: Static>(layout: &Layout) -> Spacing<'_> {
+    match (layout.kind(), V::SCALAR) {
+        (Kind::Array { element, stride, .. }, _) => Spacing::Strided(*stride as usize, element),
+        (_, Some(scalar)) => Spacing::Dense(scalar.size() as usize),
+        (Kind::Matrix { stride, .. }, None) => Spacing::Strided(*stride as usize, layout),
+        _ => unreachable!("only an array or a matrix holds more than scalars"),
+    }
+}
 
-    fn fits(layout: &Layout) -> bool {
-        let holds = |len: u64, element: &Layout, stride_there: u64| {
-            len == N as u64 && stride_there == stride::<V>() as u64 && V::fits(element)
-        };
+impl<V: Static, const N: usize> sealed::Value for [V; N] {
+    const MAY_BE_LITERAL: bool = V::MAY_BE_LITERAL;
+
+    fn fits(layout: &Layout, numbers: Numbers) -> bool {
+        let holds = |len: u64, element: &Layout| len == N as u64 && V::fits(element, numbers);
         match *layout.kind() {
-            Kind::Vector { scalar, len, .. } => {
-                holds(len.into(), &Layout::scalar(scalar), scalar.size())
-            }
+            Kind::Vector { scalar, len, .. } => holds(len.into(), &Layout::scalar(scalar)),
             Kind::Matrix { scalar, columns, rows, stride, .. } => {
                 let is_dense = stride == scalar.size() * u64::from(rows);
-                holds(columns.into(), &Layout::vector(scalar, rows), stride)
-                    || is_dense
-                        && holds((columns * rows).into(), &Layout::scalar(scalar), scalar.size())
+                holds(columns.into(), &Layout::vector(scalar, rows))
+                    || is_dense && holds((columns * rows).into(), &Layout::scalar(scalar))
             }
-            Kind::Array { ref element, len, stride, .. } => holds(len, element, stride),
+            Kind::Array { ref element, len, .. } => holds(len, element),
             _ => false,
         }
     }
 
     #[inline]
-    fn write(&self, out: &mut [u8]) {
-        let out = &mut out[..Self::EXTENT.size as usize];
-        for (element, out) in self.iter().zip(out.chunks_exact_mut(const { stride::<V>() })) {
-            element.write(out);
+    fn write(&self, layout: &Layout, out: &mut [u8]) {
+        match spacing::<V>(layout) {
+            Spacing::Dense(size) => {
+                for (scalar, out) in self.iter().zip(out[..N * size].chunks_exact_mut(size)) {
+                    scalar.write(layout, out);
+                }
+            }
+            Spacing::Strided(stride, inner) => {
+                for (index, element) in self.iter().enumerate() {
+                    element.write(inner, &mut out[index * stride..]);
+                }
+            }
         }
     }
 
     #[inline]
-    fn read(bytes: &[u8]) -> Self {
-        array::from_fn(|index| V::read(&bytes[index * stride::<V>()..]))
-    }
-}
-
-/// Implements `Value` for a type of one [`Kind`] that converts to and from another.
-macro_rules! converted {
-    ($kind:ident, $ty:ty => $plain:ty, $to:expr, $from:expr) => {
-        impl sealed::Value for $ty {
-            const EXTENT: Extent = <$plain>::EXTENT;
-            const IS_SCALAR: bool = <$plain>::IS_SCALAR;
-
-            fn fits(layout: &Layout) -> bool {
-                matches!(layout.kind(), Kind::$kind { .. }) && <$plain>::fits(layout)
+    fn read(layout: &Layout, bytes: &[u8]) -> Self {
+        match spacing::<V>(layout) {
+            Spacing::Dense(size) => {
+                let bytes = &bytes[..N * size];
+                array::from_fn(|index| V::read(layout, &bytes[index * size..]))
             }
-
-            #[inline]
-            fn write(&self, out: &mut [u8]) {
-                let to_plain: fn(&Self) -> $plain = $to;
-                to_plain(self).write(out);
-            }
-
-            #[inline]
-            fn read(bytes: &[u8]) -> Self {
-                let from_plain: fn($plain) -> Self = $from;
-                from_plain(<$plain>::read(bytes))
+            Spacing::Strided(stride, inner) => {
+                array::from_fn(|index| V::read(inner, &bytes[index * stride..]))
             }
         }
+    }
+}
+
+impl<V: Static, const N: usize> Static for [V; N] {}
+
+/// Implements `Value` for a type of one [`Kind`] that converts to and from an array.
+#[allow(unused_macros, reason = "every version of glam is optional")]
+macro_rules! converted {
+    ($kind:ident, $ty:ty => $plain:ty, $to:expr, $from:expr) => {
+        const _: () = {
+            use $crate::layout::{Kind, Layout};
+            use $crate::reflect::value::sealed::{Numbers, Static, Value};
+
+            impl Value for $ty {
+                fn fits(layout: &Layout, numbers: Numbers) -> bool {
+                    matches!(layout.kind(), Kind::$kind { .. }) && <$plain>::fits(layout, numbers)
+                }
+
+                #[inline]
+                fn write(&self, layout: &Layout, out: &mut [u8]) {
+                    let to_plain: fn(&Self) -> $plain = $to;
+                    to_plain(self).write(layout, out);
+                }
+
+                #[inline]
+                fn read(layout: &Layout, bytes: &[u8]) -> Self {
+                    let from_plain: fn($plain) -> Self = $from;
+                    from_plain(<$plain>::read(layout, bytes))
+                }
+            }
+
+            impl Static for $ty {}
+        };
     };
 }
-converted!(Scalar, bool => u32, |value| (*value).into(), |bits| bits != 0);
-
-#[cfg(feature = "glam")]
-mod with_glam {
-    use glam::*;
-
-    use super::{Extent, Kind, Layout, sealed};
-
-    macro_rules! vectors {
-        ($plain:ty: $($ty:ty),+) => {
-            $(converted!(Vector, $ty => $plain, |vector| (*vector).into(), Self::from);)+
-        };
-    }
-    vectors!([f32; 2]: Vec2);
-    vectors!([f32; 3]: Vec3, Vec3A);
-    vectors!([f32; 4]: Vec4);
-    vectors!([i32; 2]: IVec2);
-    vectors!([i32; 3]: IVec3);
-    vectors!([i32; 4]: IVec4);
-    vectors!([u32; 2]: UVec2);
-    vectors!([u32; 3]: UVec3);
-    vectors!([u32; 4]: UVec4);
-    vectors!([bool; 2]: BVec2);
-    vectors!([bool; 3]: BVec3, BVec3A);
-    vectors!([bool; 4]: BVec4, BVec4A);
-    converted!(Vector, Quat => [f32; 4], |quat| quat.to_array(), Self::from_array);
-
-    macro_rules! matrices {
-        ($($ty:ty = $columns:literal x $rows:literal),+) => {$(
-            converted!(
-                Matrix, $ty => [[f32; $rows]; $columns],
-                |matrix| matrix.to_cols_array_2d(),
-                |columns| Self::from_cols_array_2d(&columns)
-            );
-        )+};
-    }
-    matrices!(Mat2 = 2 x 2, Mat3 = 3 x 3, Mat3A = 3 x 3, Mat4 = 4 x 4);
-    matrices!(Affine2 = 3 x 2, Affine3 = 4 x 3, Affine3A = 4 x 3);
-}
+#[allow(unused_imports, reason = "every version of glam is optional")]
+pub(crate) use converted;

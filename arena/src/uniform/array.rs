@@ -1,7 +1,9 @@
 //! Arrays at std140's stride.
 
-use super::Uniform;
-use super::form::{AsItself, Each, Indexed, Inherited, PackAs};
+use super::form::{AsItself, Each, Indexed, Inherited, PackAs, UnpackAs};
+use super::unpack::{take, try_array};
+use super::{Uniform, Unpack};
+use crate::Result;
 use crate::layout::{Extent, Layout, Rules};
 
 /// A [`Uniform`] whose arrays have only one meaning: anything but a scalar.
@@ -50,6 +52,15 @@ impl<Form: Inherited, T: PackAs<Form::ByElement>, const N: usize> PackAs<Form> f
     }
 }
 
+#[diagnostic::do_not_recommend]
+impl<Form: Inherited, T: UnpackAs<Form::ByElement>, const N: usize> UnpackAs<Form> for [T; N] {
+    #[inline]
+    fn unpack(bytes: &[u8]) -> Result<Self> {
+        let bytes = take::<Self>(bytes, <Self as PackAs<Form>>::EXTENT)?;
+        try_array(|index| T::unpack(&bytes[index * <Self as Indexed<Form>>::STRIDE..]))
+    }
+}
+
 impl<T: Element, const N: usize> Uniform for [T; N] {
     const EXTENT: Extent = <Self as PackAs<Each<AsItself>>>::EXTENT;
 
@@ -60,6 +71,13 @@ impl<T: Element, const N: usize> Uniform for [T; N] {
 
     fn layout() -> Layout {
         <Self as PackAs<Each<AsItself>>>::layout()
+    }
+}
+
+impl<T: Element + Unpack, const N: usize> Unpack for [T; N] {
+    #[inline]
+    fn unpack(bytes: &[u8]) -> Result<Self> {
+        <Self as UnpackAs<Each<AsItself>>>::unpack(bytes)
     }
 }
 

@@ -2,7 +2,8 @@
 
 use std::marker::PhantomData;
 
-use super::Uniform;
+use super::{Uniform, Unpack};
+use crate::Result;
 use crate::layout::{Extent, Layout};
 
 /// [`Uniform`], for a field with the attribute that `Form` stands for.
@@ -11,6 +12,8 @@ use crate::layout::{Extent, Layout};
     label = "cannot be packed in that way",
     note = "`vector` takes `[S; 2]` to `[S; 4]`, and `array` and `packed` take any `[S; N]`, \
             where `S` is `f32`, `i32`, `u32` or `bool`",
+    note = "`packed` also takes arrays of `u8`, `i8`, `u16` and `i16`, and `bitflags` takes a type \
+            from `bitflags!` 2 with at most 32 unsigned bits",
     note = "`matrix` takes `[f32; 9]`, `[f32; 16]` and `[[f32; ROWS]; COLUMNS]` with 3 or 4 rows; \
             for two rows, use `columns`",
     note = "`mint` takes a type with `IntoMint`, under the `mint` feature; nalgebra and cgmath \
@@ -21,6 +24,26 @@ pub trait PackAs<Form> {
     const EXTENT: Extent;
 
     fn pack(&self, out: &mut [u8]);
+
+    fn layout() -> Layout;
+}
+
+/// [`Unpack`], for a field with the attribute that `Form` stands for.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be read back through this field's `#[uniform(…)]` attribute",
+    label = "its packing has no inverse",
+    note = "`into = T` and `mint` need `From` in both directions",
+    note = "a reference cannot be unpacked; a `Box` can"
+)]
+pub trait UnpackAs<Form>: PackAs<Form> + Sized {
+    fn unpack(bytes: &[u8]) -> Result<Self>;
+}
+
+/// A struct whose field at `INDEX`, a `Field`, is packed through a function.
+pub trait PackField<Field, const INDEX: usize> {
+    const EXTENT: Extent;
+
+    fn pack(field: &Field, out: &mut [u8]);
 
     fn layout() -> Layout;
 }
@@ -49,10 +72,16 @@ pub enum AsArray {}
 pub enum AsPacked {}
 /// `#[uniform(columns)]`.
 pub enum AsColumns {}
+/// `#[uniform(bitflags)]`.
+pub enum AsBitflags {}
 /// `#[uniform(mint)]`.
 pub enum AsMint {}
 /// `#[uniform(into = Target)]`, with the form that packs the `Target`.
 pub struct Via<Target, Form>(PhantomData<(Target, Form)>);
+/// `#[uniform(with = …)]`, on the field at `INDEX` of an `Owner`.
+pub struct With<Owner, const INDEX: usize>(PhantomData<Owner>);
+/// A pointer to something that is packed as `Form`.
+pub struct Behind<Form>(PhantomData<Form>);
 /// An array whose elements are packed as `Form`.
 pub struct Each<Form>(PhantomData<Form>);
 
@@ -87,6 +116,13 @@ impl<T: Uniform> PackAs<AsItself> for T {
     }
 }
 
+impl<T: Unpack> UnpackAs<AsItself> for T {
+    #[inline]
+    fn unpack(bytes: &[u8]) -> Result<Self> {
+        Unpack::unpack(bytes)
+    }
+}
+
 impl<T: Clone + Into<Target>, Target: PackAs<Form>, Form> PackAs<Via<Target, Form>> for T {
     const EXTENT: Extent = Target::EXTENT;
 
@@ -97,5 +133,31 @@ impl<T: Clone + Into<Target>, Target: PackAs<Form>, Form> PackAs<Via<Target, For
 
     fn layout() -> Layout {
         Target::layout()
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T, Target, Form> UnpackAs<Via<Target, Form>> for T
+where
+    T: Clone + Into<Target>,
+    Target: UnpackAs<Form> + Into<T>,
+{
+    #[inline]
+    fn unpack(bytes: &[u8]) -> Result<Self> {
+        Target::unpack(bytes).map(Target::into)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T, Owner: PackField<T, INDEX>, const INDEX: usize> PackAs<With<Owner, INDEX>> for T {
+    const EXTENT: Extent = Owner::EXTENT;
+
+    #[inline]
+    fn pack(&self, out: &mut [u8]) {
+        Owner::pack(self, out);
+    }
+
+    fn layout() -> Layout {
+        Owner::layout()
     }
 }

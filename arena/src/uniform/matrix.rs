@@ -2,8 +2,11 @@
 
 use std::array;
 
-use super::Uniform;
-use super::form::{AsColumns, AsMatrix, PackAs};
+use super::form::{AsColumns, AsMatrix};
+use super::unpack::{take, try_array};
+use super::vector::Vector;
+use super::{Uniform, Unpack};
+use crate::Result;
 use crate::layout::{Extent, Layout, Rules, Scalar};
 
 /// What every library's matrices are converted to: an array of columns.
@@ -13,6 +16,11 @@ impl<const N: usize> Matrix<N, N> {
     #[inline]
     fn from_flat(flat: &[f32]) -> Self {
         Self(array::from_fn(|column| array::from_fn(|row| flat[column * N + row])))
+    }
+
+    #[inline]
+    fn into_flat<const LEN: usize>(self) -> [f32; LEN] {
+        array::from_fn(|index| self.0[index / N][index % N])
     }
 }
 
@@ -36,11 +44,21 @@ impl<const COLUMNS: usize, const ROWS: usize> Uniform for Matrix<COLUMNS, ROWS> 
     }
 }
 
+#[diagnostic::do_not_recommend]
+impl<const COLUMNS: usize, const ROWS: usize> Unpack for Matrix<COLUMNS, ROWS> {
+    #[inline]
+    fn unpack(bytes: &[u8]) -> Result<Self> {
+        let (bytes, stride) = (take::<Self>(bytes, Self::EXTENT)?, Self::SIZE / COLUMNS);
+        try_array(|column| Vector::unpack(&bytes[column * stride..]).map(|column| column.0))
+            .map(Self)
+    }
+}
+
 macro_rules! plain_matrices {
     ($form:ty, $rows:literal; $($columns:literal),+) => {$(
-        pack_through!(
-            impl[] PackAs<$form>, [[f32; $rows]; $columns] => Matrix<$columns, $rows>,
-            |m| Matrix(*m)
+        through!(
+            impl[] $form, [[f32; $rows]; $columns] => Matrix<$columns, $rows>,
+            |m| Matrix(*m), |m| m.0
         );
     )+};
 }
@@ -48,6 +66,6 @@ plain_matrices!(AsColumns, 2; 2, 3, 4);
 plain_matrices!(AsMatrix, 3; 2, 3, 4);
 plain_matrices!(AsMatrix, 4; 2, 3, 4);
 
-pack_through!(impl[] PackAs<AsColumns>, [f32; 4] => Matrix<2, 2>, |m| Matrix::from_flat(m));
-pack_through!(impl[] PackAs<AsMatrix>, [f32; 9] => Matrix<3, 3>, |m| Matrix::from_flat(m));
-pack_through!(impl[] PackAs<AsMatrix>, [f32; 16] => Matrix<4, 4>, |m| Matrix::from_flat(m));
+through!(impl[] AsColumns, [f32; 4] => Matrix<2, 2>, |m| Matrix::from_flat(m), Matrix::into_flat);
+through!(impl[] AsMatrix, [f32; 9] => Matrix<3, 3>, |m| Matrix::from_flat(m), Matrix::into_flat);
+through!(impl[] AsMatrix, [f32; 16] => Matrix<4, 4>, |m| Matrix::from_flat(m), Matrix::into_flat);

@@ -7,22 +7,41 @@ use mint::{
     RowMatrix4, RowMatrix4x2, RowMatrix4x3, Vector2, Vector3, Vector4,
 };
 
-use super::form::{AsColumns, AsMint, AsPacked, PackAs};
+use super::form::{AsColumns, AsMint, AsPacked, PackAs, UnpackAs};
 use super::matrix::Matrix;
 use super::scalar::Component;
 use super::vector::Vector;
-use super::{Element, Uniform};
+use super::{Element, Uniform, Unpack};
+use crate::Result;
+use crate::layout::{Extent, Layout};
 
-pack_through!(
-    impl[T: IntoMint<MintType: Uniform> + Clone] PackAs<AsMint>, T => T::MintType,
-    |value| value.clone().into()
-);
+#[diagnostic::do_not_recommend]
+impl<T: IntoMint<MintType: Uniform> + Clone> PackAs<AsMint> for T {
+    const EXTENT: Extent = <T::MintType as Uniform>::EXTENT;
+
+    #[inline]
+    fn pack(&self, out: &mut [u8]) {
+        <T::MintType as Uniform>::pack(&self.clone().into(), out);
+    }
+
+    fn layout() -> Layout {
+        <T::MintType as Uniform>::layout()
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: IntoMint<MintType: Unpack + Into<T>> + Clone> UnpackAs<AsMint> for T {
+    #[inline]
+    fn unpack(bytes: &[u8]) -> Result<Self> {
+        <T::MintType as Unpack>::unpack(bytes).map(Into::into)
+    }
+}
 
 macro_rules! vectors {
     ($($ty:ident = $len:literal),+) => {$(
-        pack_through!(
+        through!(
             impl[S: Component + Copy] Uniform, $ty<S> => Vector<S, $len>,
-            |v| Vector((*v).into())
+            |v| Vector((*v).into()), |v| v.0.into()
         );
         #[diagnostic::do_not_recommend]
         impl<S: Component + Copy> Element for $ty<S> {}
@@ -33,7 +52,7 @@ vectors!(Vector2 = 2, Vector3 = 3, Vector4 = 4, Point2 = 2, Point3 = 3, Quaterni
 // mint names a matrix by rows × columns, and shaders by columns × rows.
 macro_rules! matrices {
     ($by_column:ident, $by_row:ident = $columns:literal x 2) => {
-        matrices!(@both PackAs<AsColumns>, Matrix<$columns, 2>, $by_column, $by_row);
+        matrices!(@both AsColumns, Matrix<$columns, 2>, $by_column, $by_row);
     };
     ($by_column:ident, $by_row:ident = $columns:literal x $rows:tt) => {
         matrices!(@both Uniform, Matrix<$columns, $rows>, $by_column, $by_row);
@@ -42,11 +61,11 @@ macro_rules! matrices {
         #[diagnostic::do_not_recommend]
         impl Element for $by_row<f32> {}
     };
-    (@both $trait:path, $proxy:ty, $by_column:ident, $by_row:ident) => {
-        pack_through!(impl[] $trait, $by_column<f32> => $proxy, |m| Matrix((*m).into()));
-        pack_through!(
-            impl[] $trait, $by_row<f32> => $proxy,
-            |m| Matrix($by_column::from(*m).into())
+    (@both $form:ident, $proxy:ty, $by_column:ident, $by_row:ident) => {
+        through!(impl[] $form, $by_column<f32> => $proxy, |m| Matrix((*m).into()), |m| m.0.into());
+        through!(
+            impl[] $form, $by_row<f32> => $proxy,
+            |m| Matrix($by_column::from(*m).into()), |m| $by_column::from(m.0).into()
         );
     };
 }
@@ -60,11 +79,11 @@ matrices!(ColumnMatrix4x2, RowMatrix4x2 = 2 x 4);
 matrices!(ColumnMatrix4x3, RowMatrix4x3 = 3 x 4);
 matrices!(ColumnMatrix4, RowMatrix4 = 4 x 4);
 
-pack_through!(
-    impl[] PackAs<AsPacked>, ColumnMatrix2<f32> => Vector<f32, 4>,
-    |m| Vector((*m).into())
+through!(
+    impl[] AsPacked, ColumnMatrix2<f32> => Vector<f32, 4>,
+    |m| Vector((*m).into()), |v| v.0.into()
 );
-pack_through!(
-    impl[] PackAs<AsPacked>, RowMatrix2<f32> => Vector<f32, 4>,
-    |m| Vector(ColumnMatrix2::from(*m).into())
+through!(
+    impl[] AsPacked, RowMatrix2<f32> => Vector<f32, 4>,
+    |m| Vector(ColumnMatrix2::from(*m).into()), |v| ColumnMatrix2::from(v.0).into()
 );

@@ -1,15 +1,24 @@
 //! The `Uniform` trait: Rust values in, std140 bytes out.
 
-/// Implements [`Uniform`] or [`PackAs`](form::PackAs) for a type by converting it to another.
-macro_rules! pack_through {
-    (impl[$($generics:tt)*] $trait:path, $ty:ty => $proxy:ty, $convert:expr) => {
+/// Packs a type by converting it to a proxy, and unpacks it by converting back.
+macro_rules! through {
+    (impl[$($generics:tt)*] Uniform, $($rest:tt)+) => {
+        through!(@both [$($generics)*] $crate::Uniform, $crate::Unpack, $($rest)+);
+    };
+    (impl[$($generics:tt)*] $form:ty, $($rest:tt)+) => {
+        through!(
+            @both [$($generics)*] $crate::__derive::PackAs<$form>, $crate::__derive::UnpackAs<$form>,
+            $($rest)+
+        );
+    };
+    (@both [$($generics:tt)*] $pack:path, $unpack:path, $ty:ty => $proxy:ty, $to:expr, $back:expr) => {
         #[diagnostic::do_not_recommend]
-        impl<$($generics)*> $trait for $ty {
+        impl<$($generics)*> $pack for $ty {
             const EXTENT: $crate::layout::Extent = <$proxy as $crate::Uniform>::EXTENT;
 
             #[inline]
             fn pack(&self, out: &mut [u8]) {
-                let convert: fn(&Self) -> $proxy = $convert;
+                let convert: fn(&Self) -> $proxy = $to;
                 <$proxy as $crate::Uniform>::pack(&convert(self), out);
             }
 
@@ -17,26 +26,51 @@ macro_rules! pack_through {
                 <$proxy as $crate::Uniform>::layout()
             }
         }
+
+        through!(@back [$($generics)*] $unpack, $ty => $proxy, $back);
+    };
+    (@back [$($generics:tt)*] $unpack:path, $ty:ty => $proxy:ty, $back:expr) => {
+        #[diagnostic::do_not_recommend]
+        impl<$($generics)*> $unpack for $ty
+        where
+            $proxy: $crate::Unpack,
+        {
+            #[inline]
+            fn unpack(bytes: &[u8]) -> $crate::Result<Self> {
+                let convert: fn($proxy) -> Self = $back;
+                let bytes = $crate::__derive::take::<Self>(bytes, <$proxy as $crate::Uniform>::EXTENT)?;
+                <$proxy as $crate::Unpack>::unpack(bytes).map(convert)
+            }
+        }
     };
 }
 
 mod array;
+#[cfg(any(feature = "encase-012", feature = "encase-013"))]
+pub(crate) mod encase;
+#[doc(hidden)]
+mod flags;
 #[doc(hidden)]
 mod form;
-#[cfg(feature = "glam")]
 mod glam;
 mod matrix;
 #[cfg(feature = "mint")]
 mod mint;
+mod narrow;
+mod pointer;
 mod raw;
 #[doc(hidden)]
 mod scalar;
 #[doc(hidden)]
 mod structure;
+#[doc(hidden)]
+mod tail;
+mod unpack;
 mod vector;
 
 pub use array::Element;
 pub use raw::Raw;
+pub use unpack::Unpack;
 
 use crate::layout::{Extent, Layout};
 
@@ -60,12 +94,15 @@ use crate::layout::{Extent, Layout};
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be packed for a shader",
     label = "not a `Uniform`",
-    note = "numbers: shaders have `f32`, `i32` and `u32`, and no `f64`, `usize` or `u8`",
+    note = "numbers: shaders have `f32`, `i32` and `u32`, and no `f64`, `usize` or `u8`; \
+            `#[uniform(packed)]` puts `[u8; 4]` or `[u16; 2]` in one `u32`",
     note = "`Vec<T>`: the size is fixed, so use `[T; MAX]` and a `u32` count, or a `Batch`",
     note = "`Mat2`, `Affine2`: backends disagree on two rows; `#[uniform(columns)]` gives each \
             column a `vec4`, and `#[uniform(packed)]` puts a 2×2 in one",
     note = "your own types: add `#[derive(Uniform)]`, or wrap a hand-padded `Pod` in `Raw`",
-    note = "other math libraries: add `#[uniform(mint)]` or `#[uniform(into = T)]`",
+    note = "another glam version: turn on its feature, such as `glam-033`",
+    note = "other libraries: add `#[uniform(bitflags)]`, `#[uniform(mint)]`, \
+            `#[uniform(into = T)]` or `#[uniform(with = function, into = T)]`",
     note = "to leave a field out, add `#[uniform(skip)]`"
 )]
 pub trait Uniform {
@@ -89,9 +126,14 @@ pub trait Uniform {
 /// What the output of the derive and of `field!` calls. None of it is public API.
 #[doc(hidden)]
 pub mod __derive {
+    pub use super::Element;
+    pub use super::flags::{flag_bits, named_flags};
     pub use super::form::*;
-    pub use super::scalar::Component;
+    pub use super::scalar::{Component, Constants};
     pub use super::structure::*;
+    pub use super::tail::*;
+    pub use super::unpack::{no_such_value, take};
+    pub use crate::Result;
     pub use crate::field::Steps;
     pub use crate::layout::{Extent, Layout, Scalar};
 }

@@ -3,10 +3,21 @@
 use bytemuck::Pod;
 
 use super::array::array_extent;
-use super::{Element, Uniform};
+use super::unpack::take;
+use super::{Element, Uniform, Unpack};
+use crate::Result;
 use crate::layout::{Extent, Layout, Rules, Scalar};
 
 const ROW: Extent = Extent::vector(Scalar::U32, 4);
+
+/// The room of `size` bytes whose members are unknown.
+pub(super) const fn opaque_extent(size: u64) -> Extent {
+    array_extent(ROW, size.div_ceil(ROW.size) as usize)
+}
+
+pub(super) fn opaque_layout(extent: Extent) -> Layout {
+    Layout::array(Rules::Std140, Layout::vector(Scalar::U32, 4), extent.size / ROW.size)
+}
 
 /// Stores a hand-padded [`Pod`] byte for byte, so that a renderer can move over one struct at a
 /// time.
@@ -30,13 +41,9 @@ const ROW: Extent = Extent::vector(Scalar::U32, 4);
 #[repr(transparent)]
 pub struct Raw<T>(pub T);
 
-impl<T: Pod> Raw<T> {
-    const ROWS: usize = size_of::<T>().div_ceil(ROW.size as usize);
-}
-
 #[diagnostic::do_not_recommend]
 impl<T: Pod> Uniform for Raw<T> {
-    const EXTENT: Extent = array_extent(ROW, Self::ROWS);
+    const EXTENT: Extent = opaque_extent(size_of::<T>() as u64);
 
     #[inline]
     fn pack(&self, out: &mut [u8]) {
@@ -46,7 +53,16 @@ impl<T: Pod> Uniform for Raw<T> {
     }
 
     fn layout() -> Layout {
-        Layout::array(Rules::Std140, Layout::vector(Scalar::U32, 4), Self::ROWS as u64)
+        opaque_layout(Self::EXTENT)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Pod> Unpack for Raw<T> {
+    #[inline]
+    fn unpack(bytes: &[u8]) -> Result<Self> {
+        let bytes = take::<Self>(bytes, Self::EXTENT)?;
+        Ok(Self(bytemuck::pod_read_unaligned(&bytes[..size_of::<T>()])))
     }
 }
 

@@ -1,7 +1,11 @@
 //! Scalars.
 
-use super::Uniform;
-use super::form::{AsArray, PackAs};
+use std::array;
+
+use super::form::{AsArray, PackAs, UnpackAs};
+use super::unpack::take;
+use super::{Uniform, Unpack};
+use crate::Result;
 use crate::layout::{Extent, Layout, Scalar};
 
 /// A scalar, or an enum that is packed as one.
@@ -13,8 +17,20 @@ pub trait Component: Uniform {
     const SCALAR: Scalar;
 }
 
+/// An enum, or a set of flags, whose values have names.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no named values",
+    note = "derive `Uniform` for an enum, or with `#[uniform(bitflags)]` inside `bitflags!`"
+)]
+pub trait Constants {
+    /// What shaders call the type.
+    const NAME: &'static str;
+
+    fn constants() -> impl IntoIterator<Item = (&'static str, u32)>;
+}
+
 macro_rules! scalar {
-    ($ty:ty, $scalar:ident, $bits:expr) => {
+    ($ty:ty, $scalar:ident, $bits:expr, $from_bytes:expr) => {
         impl Component for $ty {
             const SCALAR: Scalar = Scalar::$scalar;
         }
@@ -32,15 +48,24 @@ macro_rules! scalar {
                 Layout::scalar(Self::SCALAR)
             }
         }
+
+        #[diagnostic::do_not_recommend]
+        impl Unpack for $ty {
+            #[inline]
+            fn unpack(bytes: &[u8]) -> Result<Self> {
+                let bytes = take::<Self>(bytes, <Self as Uniform>::EXTENT)?;
+                Ok($from_bytes(array::from_fn(|index| bytes[index])))
+            }
+        }
     };
 }
 
-scalar!(f32, F32, f32::to_bits);
-scalar!(i32, I32, i32::cast_unsigned);
-scalar!(u32, U32, u32::from);
-scalar!(bool, Bool, u32::from);
+scalar!(f32, F32, f32::to_bits, f32::from_le_bytes);
+scalar!(i32, I32, i32::cast_unsigned, i32::from_le_bytes);
+scalar!(u32, U32, u32::from, u32::from_le_bytes);
+scalar!(bool, Bool, u32::from, |bytes| u32::from_le_bytes(bytes) != 0);
 #[cfg(feature = "half")]
-scalar!(half::f16, F16, half::f16::to_bits);
+scalar!(half::f16, F16, half::f16::to_bits, half::f16::from_le_bytes);
 
 #[diagnostic::do_not_recommend]
 impl<S: Component> PackAs<AsArray> for S {
@@ -53,5 +78,13 @@ impl<S: Component> PackAs<AsArray> for S {
 
     fn layout() -> Layout {
         <S as Uniform>::layout()
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<S: Component + Unpack> UnpackAs<AsArray> for S {
+    #[inline]
+    fn unpack(bytes: &[u8]) -> Result<Self> {
+        Unpack::unpack(bytes)
     }
 }

@@ -59,6 +59,16 @@ impl<Form> Member<Form> {
         Self(place, PhantomData)
     }
 
+    pub const fn start(self) -> usize {
+        self.0.start
+    }
+
+    /// The member's part of its struct's bytes.
+    #[inline(always)]
+    pub fn within(self, whole: &[u8]) -> &[u8] {
+        &whole[self.0.start..self.0.end]
+    }
+
     /// Zeroes the padding after the member, and returns the member's part of its struct's bytes.
     #[inline(always)]
     pub fn claim(self, whole: &mut [u8]) -> &mut [u8] {

@@ -1,9 +1,11 @@
 //! Scalars side by side: vectors, and arrays that are packed four to a vector.
 
-use super::Uniform;
 use super::array::array_extent;
-use super::form::{AsItself, AsPacked, AsVector, Indexed, PackAs};
+use super::form::{AsItself, AsPacked, AsVector, Indexed, PackAs, UnpackAs};
 use super::scalar::Component;
+use super::unpack::{take, try_array};
+use super::{Uniform, Unpack};
+use crate::Result;
 use crate::layout::{Extent, Layout, Rules};
 
 /// What every library's vectors are converted to.
@@ -23,9 +25,17 @@ impl<S: Component, const N: usize> Uniform for Vector<S, N> {
     }
 }
 
+#[diagnostic::do_not_recommend]
+impl<S: Component + Unpack, const N: usize> Unpack for Vector<S, N> {
+    #[inline]
+    fn unpack(bytes: &[u8]) -> Result<Self> {
+        unpack_densely(bytes, <Self as Uniform>::EXTENT).map(Self)
+    }
+}
+
 /// Fills `out` with `components`, and then with zeros.
 #[inline]
-pub(super) fn pack_densely<S: Component, const N: usize>(components: &[S; N], out: &mut [u8]) {
+fn pack_densely<S: Component, const N: usize>(components: &[S; N], out: &mut [u8]) {
     let (used, rest) = out.split_at_mut(N * S::SIZE);
     for (component, out) in components.iter().zip(used.chunks_exact_mut(S::SIZE)) {
         component.pack(out);
@@ -33,12 +43,18 @@ pub(super) fn pack_densely<S: Component, const N: usize>(components: &[S; N], ou
     rest.fill(0);
 }
 
+#[inline]
+fn unpack_densely<S: Unpack, const N: usize>(bytes: &[u8], extent: Extent) -> Result<[S; N]> {
+    let bytes = take::<[S; N]>(bytes, extent)?;
+    try_array(|index| Unpack::unpack(&bytes[index * S::SIZE..]))
+}
+
 macro_rules! plain_vectors {
     ($($scalar:ty),+) => {$(
         plain_vectors!($scalar; 2, 3, 4);
     )+};
     ($scalar:ty; $($len:literal),+) => {$(
-        pack_through!(impl[] PackAs<AsVector>, [$scalar; $len] => Vector<$scalar, $len>, |v| Vector(*v));
+        through!(impl[] AsVector, [$scalar; $len] => Vector<$scalar, $len>, |v| Vector(*v), |v| v.0);
     )+};
 }
 plain_vectors!(f32, i32, u32, bool);
@@ -59,6 +75,14 @@ macro_rules! packed_arrays {
             fn layout() -> Layout {
                 let row = <Vector<$scalar, 4> as Uniform>::layout();
                 Layout::array(Rules::Std140, row, N.div_ceil(4) as u64)
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<const N: usize> UnpackAs<AsPacked> for [$scalar; N] {
+            #[inline]
+            fn unpack(bytes: &[u8]) -> Result<Self> {
+                unpack_densely(bytes, <Self as PackAs<AsPacked>>::EXTENT)
             }
         }
 

@@ -206,3 +206,22 @@ fn a_batch_has_one_getter_for_both_kinds_of_access() {
         validate(&gpu, &(wgsl + "fn f() -> vec2f { return odd(1u)._0[16].xy + small(2u); }"));
     }
 }
+
+#[test]
+fn constants_come_first_and_once_and_their_names_are_checked() {
+    #[derive(Uniform)]
+    #[uniform(rename = "Kind")]
+    enum LampKind {
+        Sun = 3,
+        _Spare,
+    }
+
+    let kinds = || Declarations::new().constants::<LampKind>();
+    let wgsl = kinds().include::<Lamp>().constants::<LampKind>().wgsl().unwrap();
+    let start = "const Kind_Sun: u32 = 3u;\nconst Kind__Spare: u32 = 4u;\n\nstruct Lamp";
+    assert!(wgsl.starts_with(start), "{wgsl}");
+    assert!(
+        refusal(kinds().glsl_450()).contains("`Kind__Spare` in GLSL 4.50: the name is reserved")
+    );
+    assert!(refusal(kinds().uniform::<Vec4>(0, 0, "Kind_Sun").wgsl()).contains("declared twice"));
+}

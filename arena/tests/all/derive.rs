@@ -188,3 +188,99 @@ fn the_derive_works_through_a_re_export_and_inside_a_macro() {
 
     assert_eq!(rows(&Post(Fade { out: 3. })), [[3, 0, 0, 0]]);
 }
+
+#[test]
+fn a_newtype_is_a_struct_unless_it_is_transparent() {
+    #[derive(Uniform)]
+    struct Nested(u32);
+    #[derive(Uniform)]
+    #[uniform(transparent)]
+    struct Bits {
+        #[uniform(skip)]
+        _label: (),
+        bits: u32,
+    }
+    #[derive(Uniform)]
+    struct Between<T>(f32, T, f32);
+
+    assert_eq!((offsets::<Between<Nested>>(), Between::<Nested>::SIZE), (vec![0, 16, 32], 48));
+    let between = Between(0., Bits { _label: (), bits: 7 }, 0.);
+    assert_eq!(packed::<_, u32>(&between), [0, 7, 0, 0]);
+    assert_eq!(offsets::<Between<Bits>>(), [0, 4, 8]);
+}
+
+#[test]
+fn narrow_integers_start_in_the_lowest_bits() {
+    #[derive(Uniform)]
+    struct Narrow(
+        #[uniform(packed)] [u8; 4],
+        #[uniform(packed)] [u16; 2],
+        #[uniform(packed)] [i8; 3],
+        #[uniform(packed)] [[u8; 4]; 1],
+    );
+
+    let words = packed::<_, u32>(&Narrow([1, 2, 3, 4], [5, 6], [-1, 0, 7], [[8, 0, 0, 9]]));
+    assert_eq!(words, [0x0403_0201, 0x0006_0005, 0x0007_00ff, 0, 0x0900_0008, 0, 0, 0]);
+}
+
+#[test]
+fn with_takes_the_whole_field_in_generic_and_private_types() {
+    struct Private(f32);
+    #[derive(Uniform)]
+    #[uniform(transparent)]
+    struct Target(f32);
+    #[derive(Uniform)]
+    pub struct Curve<'a, T: Copy + Into<f32>, const N: usize> {
+        #[uniform(with = Self::floats, into = [f32; N], packed)]
+        points: &'a [T; N],
+        #[uniform(with = count, into = f32)]
+        names: Vec<&'a str>,
+        #[uniform(with = "unwrapped", into = "Target")]
+        private: Private,
+    }
+    impl<T: Copy + Into<f32>, const N: usize> Curve<'_, T, N> {
+        fn floats(points: &[T; N]) -> [f32; N] {
+            points.map(T::into)
+        }
+    }
+    fn count(names: &[&str]) -> f32 {
+        names.len() as f32
+    }
+    fn unwrapped(private: &Private) -> Target {
+        Target(private.0)
+    }
+
+    let curve = Curve { points: &[1_u8, 2, 3], names: vec!["a"; 4], private: Private(5.) };
+    assert_eq!(rows(&curve), [[1, 2, 3, 0], [4, 5, 0, 0]]);
+
+    let mut arena = crate::support::Gpu::noop().arena();
+    let handle = arena.insert(&curve).unwrap();
+    arena.set_field(handle, field!(Curve<u8, 3>, names), &vec!["b"; 6]).unwrap();
+    assert_eq!(arena.bytes(handle).unwrap()[16..20], 6f32.to_le_bytes());
+}
+
+#[test]
+fn a_path_goes_through_pointers_and_newtypes() {
+    #[derive(Uniform)]
+    #[uniform(transparent)]
+    struct Pairs(std::sync::Arc<[Vec2; 2]>);
+    #[derive(Uniform)]
+    struct Inner {
+        first: f32,
+        pairs: Pairs,
+    }
+    #[derive(Uniform)]
+    struct Outer<'a> {
+        inner: &'a Inner,
+        #[uniform(packed)]
+        weights: Box<[f32; 3]>,
+    }
+
+    let inner = Inner { first: 1., pairs: Pairs([Vec2::ZERO; 2].into()) };
+    let mut arena = crate::support::Gpu::noop().arena();
+    let handle = arena.insert(&Outer { inner: &inner, weights: Box::default() }).unwrap();
+    arena.set_field(handle, field!(Outer, inner.pairs.0[1]), &Vec2::splat(2.)).unwrap();
+    arena.set_field(handle, field!(Outer, weights[2]), &3.).unwrap();
+    let expected: [[f32; 4]; 4] = [[1., 0., 0., 0.], [0.; 4], [2., 2., 0., 0.], [0., 0., 3., 0.]];
+    assert_eq!(arena.bytes(handle).unwrap(), bytemuck::bytes_of(&expected));
+}

@@ -144,7 +144,7 @@ fn a_wrong_name_index_or_type_says_so_and_writes_nothing() {
         ("lamps[1].colour", "`lamps[1]` has no `colour`; the nearest names are `color`, `range`"),
         ("Lamps", "`scene` has no `Lamps`; the nearest names are `lamps`, "),
         ("path[0].w", "`path[0]` has no `w`; the nearest names are `x`, `y`, `z`"),
-        ("lamps[3].color", "`lamps` is array<Lamp, 3>, so index 3 is outside 0..3"),
+        ("lamps[3].color", "`lamps` is array<Lamp, 3>, whose last index is 2, and got 3"),
         ("lamps.color", "`lamps` is array<Lamp, 3>, which has no members"),
         ("count[0]", "`count` is u32, which has no elements"),
         ("lamps[-1]", "`[-1]` is neither"),

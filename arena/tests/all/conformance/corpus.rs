@@ -2,16 +2,17 @@
 
 use glam::*;
 use half::f16;
-use uniform_arena::Uniform;
+use uniform_arena::{Uniform, Unpack};
 
 use super::Case;
 use super::sample::{Probe, Sample};
+use super::wrappers::*;
 
 /// Derives each struct, and lists them in `cases()`.
 macro_rules! structs {
     ($($name:ident { $($field:ident: $(#[$form:ident])? $ty:ty),+ $(,)? })+) => {
         $(
-            #[derive(Uniform)]
+            #[derive(Uniform, Unpack, PartialEq)]
             pub struct $name { $($(#[uniform($form)])? $field: $ty),+ }
 
             impl Sample for $name {
@@ -92,6 +93,11 @@ structs! {
     MintVectors { a: mint::Point2<f32>, b: mint::Vector3<f32>, c: mint::Vector4<i32>, d: mint::Quaternion<f32> }
     MintMatrices { a: mint::ColumnMatrix3x2<f32>, b: mint::RowMatrix4x3<f32>, c: #[columns] mint::ColumnMatrix2x4<f32> }
     Foreign { a: #[mint] ForeignVector, b: f32, c: #[mint] [[ForeignVector; 2]; 2] }
+    Newtypes { a: f32, b: Bits, c: f32, d: Tint, e: Bits, f: #[array] [Bits; 2], g: [Tint; 2], h: Clear<Vec2>, i: Clear<Small> }
+    Narrow { a: #[packed] [u8; 4], b: #[packed] [u16; 2], c: #[packed] [i8; 3], d: #[packed] [i16; 4], e: f32 }
+    NarrowRows { a: #[packed] [u16; 5], b: f32, c: #[packed] [u8; 16], d: #[packed] [u8; 35], e: f32 }
+    Boxes { a: Box<f32>, b: Box<Vec2>, c: #[packed] Box<[f32; 6]>, d: [Box<Small>; 2], e: #[vector] [Box<[u32; 3]>; 2], f: Box<[Mat3; 2]> }
+    FlagSets { a: #[bitflags] Sides, b: f32, c: Layers, d: #[bitflags] [Sides; 2], e: #[array] [Layers; 2] }
 }
 
 mod with_f16 {
@@ -111,6 +117,7 @@ mod with_f16 {
 pub fn derived() -> Vec<Vec<Case>> {
     let mut groups = pairs();
     groups.push(cases());
+    groups.push(vec![Case::one_way::<Converted>()]);
     groups
 }
 
@@ -123,13 +130,15 @@ pub fn bare() -> Vec<Case> {
         Case::of::<Mat4>(),
         Case::of::<[Vec2; 3]>(),
         Case::of::<[Odd; 3]>(),
+        Case::of::<Tint>(),
+        Case::of::<Box<Lamp>>(),
         Case::of::<[[Vec4; 3]; 2]>(),
     ]
 }
 
 pub use with_f16::cases as halves;
 
-#[derive(Uniform)]
+#[derive(Uniform, Unpack, PartialEq)]
 #[uniform(rename = "Pair_{T}")]
 pub struct Pair<T>(T, T);
 
@@ -140,8 +149,8 @@ impl<T: Sample> Sample for Pair<T> {
     }
 }
 
-#[derive(Uniform)]
-enum Mode {
+#[derive(Uniform, Unpack, PartialEq)]
+pub enum Mode {
     Wire = 40,
     Solid,
 }
@@ -158,7 +167,7 @@ impl Sample for Mode {
 }
 
 /// Stands for another math library's vector.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 struct ForeignVector([f32; 3]);
 
 impl mint::IntoMint for ForeignVector {
@@ -168,6 +177,12 @@ impl mint::IntoMint for ForeignVector {
 impl From<ForeignVector> for mint::Vector3<f32> {
     fn from(vector: ForeignVector) -> Self {
         vector.0.into()
+    }
+}
+
+impl From<mint::Vector3<f32>> for ForeignVector {
+    fn from(vector: mint::Vector3<f32>) -> Self {
+        Self(vector.into())
     }
 }
 

@@ -53,7 +53,8 @@ fn batch_windows_have_our_stride() {
 
 /// Puts all of a group in one shader, as `u0`, `u1` and so on.
 fn compare(group: &[Case], version: &str, write: fn(&Declarations) -> Result<String>) {
-    let (mut declarations, mut body) = (Declarations::new(), String::new());
+    let mut declarations = Declarations::new().constants::<corpus::Mode>();
+    let mut body = String::from("uint mode = Mode_Solid;");
     for (index, case) in (0..).zip(group) {
         declarations = (case.declare)(declarations, 0, index, &format!("u{index}"));
         body += &format!("u{index};");

@@ -5,6 +5,7 @@ use uniform_arena::{Access, Arena, Bindable, Declarations, Shape, Uniform};
 use wgpu::{BindGroupEntry, BindingResource, BufferUsages, ShaderStages};
 
 use super::sample::{Probe, Sample};
+use super::wrappers::{Bits, Layers};
 use super::{Case, corpus, without_f16};
 use crate::support::{Driver, Gpu};
 
@@ -44,10 +45,29 @@ fn batch_getters_read_every_scalar() {
         read_batch::<corpus::Frame>(&gpu);
         read_batch::<corpus::Small>(&gpu);
         read_batch::<f32>(&gpu);
+        read_batch::<Bits>(&gpu);
         read_batch::<Vec2>(&gpu);
         read_batch::<[Vec2; 2]>(&gpu);
         // No dense window of these 272 bytes fits in 4 KiB, so their stride is padded.
         read_batch::<[Vec4; 17]>(&gpu);
+    }
+}
+
+#[test]
+#[ignore = "needs Vulkan and GL drivers"]
+fn constants_are_the_numbers_that_are_packed() {
+    let mut probe = Probe::default();
+    for (name, number) in [("Mode_Wire", 40), ("Mode_Solid", 41), ("Layers_SKY", 1 << 31)] {
+        probe.expect("u32", name, number);
+    }
+    probe.expect("u32", "u32(u.x == Mode_Solid)", 1);
+    let declarations = Declarations::new().constants::<corpus::Mode>().constants::<Layers>();
+    let wgsl = declarations.uniform::<corpus::Mode>(0, 0, "u").wgsl().unwrap();
+    for gpu in [Driver::Vulkan.open(), Driver::Gl.open()] {
+        let (mut arena, shape) = (gpu.arena(), Shape::of::<corpus::Mode>());
+        let mode = arena.insert(&corpus::Mode::Solid).unwrap();
+        arena.flush().unwrap();
+        run(&gpu, &arena, &wgsl, &probe, (shape, arena.binding(shape).unwrap(), Some(&mode)));
     }
 }
 

@@ -57,6 +57,7 @@ impl<T: Sample, const N: usize> Sample for [T; N] {
             let split = |rows: usize| format!("{place}[{}][{}]", index / rows, index % rows);
             let place = match (T::IS_SCALAR, form, N) {
                 (true, "array", _) if size_of::<T>() == 2 => format!("{place}[{index}].value"),
+                (false, "vector", _) if align_of::<T>() == 2 => format!("{place}[{index}].value"),
                 (true, "array", _) => format!("{place}[{index}].x"),
                 (true, "packed", _) => split(4),
                 (true, "matrix", 9 | 16) | (true, "columns", 4) => split(N.isqrt()),
@@ -66,6 +67,36 @@ impl<T: Sample, const N: usize> Sample for [T; N] {
         })
     }
 }
+
+impl<T: Sample> Sample for Box<T> {
+    fn sample(probe: &mut Probe, place: &str, form: &str) -> Self {
+        Self::new(T::sample(probe, place, form))
+    }
+}
+
+/// Packed 8-bit and 16-bit integers, each read from its bits of a word.
+macro_rules! narrow {
+    ($($ty:ty as $unsigned:ty),+) => {$(
+        impl<const N: usize> Sample for [$ty; N] {
+            fn sample(probe: &mut Probe, place: &str, _: &str) -> Self {
+                let bits = <$ty>::BITS as usize;
+                array::from_fn(|index| {
+                    let (word, shift) = (index * bits / 32, index * bits % 32);
+                    let word = match (N * bits).div_ceil(32) {
+                        1 => place.into(),
+                        2..=4 => format!("{place}[{word}]"),
+                        _ => format!("{place}[{}][{}]", word / 4, word % 4),
+                    };
+                    let number = !probe.number() as $unsigned;
+                    let read = format!("({word} >> {shift}u) & {}u", <$unsigned>::MAX);
+                    probe.expect("u32", &read, number.into());
+                    number as $ty
+                })
+            }
+        }
+    )+};
+}
+narrow!(u8 as u8, i8 as u8, u16 as u16, i16 as u16);
 
 macro_rules! converted {
     ($($($ty:ty),+ = $plain:ty, $convert:expr;)+) => {$($(
