@@ -138,10 +138,9 @@ fn indices_and_lengths_out_of_range() {
     says(arena.batch_chunks(batch, 0), &["chunk length", "at least 1"]);
     says(arena.batch_chunks(batch, 2).unwrap()[1].set(1, &value(0)), &["element 1", "2..4"]);
 
-    says(arena.insert_prefix::<UVec4, 4>(&[]), &["length 0", "1..5", "at least one"]);
-    says(arena.push_prefix::<_, 4>(&[value(0); 5]), &["length 5", "1..5"]);
+    says(arena.push_prefix::<_, 4>(&[value(0); 5]), &["length 5", "0..5"]);
     let short = arena.insert_prefix::<_, 4>(&[value(0); 2]).unwrap();
-    says(arena.set_prefix(short, &[value(0); 3]), &["byte 48", "insert a longer one"]);
+    says(arena.set_prefix(short, &[value(0); 3]), &["length 3", "0..3", "insert_with_room"]);
     says(arena.set(short, &[value(0); 4]), &["byte 64", "prefix"]);
     let whole = arena.insert(&[value(0); 4]).unwrap();
     says(arena.set_prefix(whole, &[value(0); 5]), &["length 5", "0..5", "than the array has"]);

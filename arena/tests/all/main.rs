@@ -15,6 +15,7 @@ mod memory;
 mod model;
 mod panics;
 mod pixels;
+mod prefixes;
 mod records;
 mod rewrites;
 mod slots;

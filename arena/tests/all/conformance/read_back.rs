@@ -71,6 +71,26 @@ fn constants_are_the_numbers_that_are_packed() {
     }
 }
 
+#[test]
+#[ignore = "needs Vulkan and GL drivers"]
+fn a_count_and_a_packed_prefix_are_read_in_the_last_slot() {
+    #[derive(Uniform)]
+    struct Morph(#[uniform(count)] u32, #[uniform(prefix, packed)] [f32; 1024]);
+
+    let wgsl = Declarations::new().uniform::<Morph>(0, 0, "u").wgsl().unwrap();
+    for gpu in [Driver::Vulkan.open(), Driver::Gl.open()] {
+        let (mut arena, shape) = (gpu.small_arena(1), Shape::of::<Morph>());
+        arena.insert(&Vec4::NAN).unwrap();
+        let morph = arena.insert_with_room::<Morph>(6).unwrap();
+        let mut probe = Probe::default();
+        let weights = <[f32; 6]>::sample(&mut probe, "u._1", "packed");
+        probe.expect("u32", "u._0", 6);
+        arena.set_prefix(morph, &weights).unwrap();
+        arena.flush().unwrap();
+        run(&gpu, &arena, &wgsl, &probe, (shape, arena.binding(shape).unwrap(), Some(&morph)));
+    }
+}
+
 fn read_all(gpu: &Gpu, cases: Vec<Case>) {
     let mut arena = gpu.arena();
     for case in cases {
