@@ -103,8 +103,16 @@ impl<T> Batch<T> {
 }
 
 impl<T> Entry for Batch<T> {
+    type Handle = Self;
+    type Content = Self;
     const IS_ARRAY: bool = true;
 
+    #[inline]
+    fn as_handle(&self) -> &Self {
+        self
+    }
+
+    #[inline]
     fn key(&self) -> Key {
         self.key
     }
@@ -142,3 +150,31 @@ impl Bindable for Window {
         View { key, slots: first..first + room, span: offset..offset + room * stride, shape }
     }
 }
+
+/// The windows of a batch, in order. It comes from [`Arena::windows`](crate::Arena::windows), and
+/// borrows nothing.
+#[derive(Clone, Debug)]
+pub struct Windows {
+    /// All of the batch, as if one window could show it.
+    pub(crate) whole: Window,
+    pub(crate) window_len: u32,
+    pub(crate) numbers: Range<u32>,
+}
+
+impl Iterator for Windows {
+    type Item = Window;
+
+    #[inline]
+    fn next(&mut self) -> Option<Window> {
+        let first = self.numbers.next()? * self.window_len;
+        let part_of = |elements: u32| self.window_len.min(elements - first);
+        let (len, room) = (part_of(self.whole.len), part_of(self.whole.room));
+        Some(Window { first, len, room, ..self.whole })
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.numbers.size_hint()
+    }
+}
+
+impl ExactSizeIterator for Windows {}

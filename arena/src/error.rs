@@ -49,10 +49,10 @@ pub enum Error {
         given_to: u32,
     },
 
-    /// `remove` was given a pushed value.
+    /// `remove` or `own` was given a pushed value.
     #[error(
         "the value at offset {offset} was pushed, and goes by itself at the next `begin_frame`; \
-         `insert` a value that you want to `remove`"
+         `insert` a value that you want to `remove` or `own`"
     )]
     #[non_exhaustive]
     RemovedPush {

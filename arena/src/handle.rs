@@ -2,7 +2,9 @@
 
 use std::marker::PhantomData;
 use std::num::NonZeroU32;
+use std::ops::Deref;
 
+use crate::owned::Owner;
 use crate::store::Slot;
 
 /// A claim on a slot of one arena, whatever it holds.
@@ -53,7 +55,8 @@ pub(crate) use impl_plain_data;
 /// Names one value of type `T` in an [`Arena`](crate::Arena).
 ///
 /// It is `Copy`, `Send` and `Sync` whatever `T` is. Once its value is gone, every call refuses it:
-/// it never comes to name another value.
+/// it never comes to name another value. Dropping it frees nothing: for that, see
+/// [`Owned`](crate::Owned).
 pub struct Handle<T> {
     pub(crate) key: Key,
     about: About<T>,
@@ -68,25 +71,72 @@ impl<T> Handle<T> {
     }
 }
 
-/// Something that an arena holds: a [`Handle`] or a [`Batch`](crate::Batch), for instance.
+/// Something that an arena holds: a [`Handle`], a [`Batch`](crate::Batch), a record or an
+/// [`Owned`](crate::Owned), by value or behind any reference.
+///
+/// A call that needs one kind says which. `impl Entry<Handle = Handle<T>>` is a `Handle<T>`, an
+/// `Owned<T>` or a reference to either, and `impl Entry<Handle = Batch<T>>` is the same for a batch.
 ///
 /// Only this crate implements it.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` names nothing in an arena",
+    label = "not a handle, a batch, a record or an `Owned`"
+)]
 pub trait Entry: sealed::Entry {}
 
+#[diagnostic::do_not_recommend]
 impl<E: sealed::Entry> Entry for E {}
 
 pub(crate) mod sealed {
     pub trait Entry {
+        /// What it is, without references or an owner.
+        type Handle: Entry + Clone;
+
+        /// The parameter of the `Owned` that would hold it.
+        type Content;
+
         /// Whether it names the used part of an array, and not one slot.
         const IS_ARRAY: bool = false;
 
-        fn key(&self) -> super::Key;
+        fn as_handle(&self) -> &Self::Handle;
+
+        #[inline]
+        fn key(&self) -> super::Key {
+            self.as_handle().key()
+        }
+
+        fn owner(&self) -> Option<&super::Owner> {
+            None
+        }
     }
 }
 
 impl<T> sealed::Entry for Handle<T> {
+    type Handle = Self;
+    type Content = T;
+
+    #[inline]
+    fn as_handle(&self) -> &Self {
+        self
+    }
+
     #[inline]
     fn key(&self) -> Key {
         self.key
+    }
+}
+
+impl<P: Deref<Target: sealed::Entry>> sealed::Entry for P {
+    type Handle = <P::Target as sealed::Entry>::Handle;
+    type Content = <P::Target as sealed::Entry>::Content;
+    const IS_ARRAY: bool = P::Target::IS_ARRAY;
+
+    #[inline]
+    fn as_handle(&self) -> &Self::Handle {
+        P::Target::as_handle(self)
+    }
+
+    fn owner(&self) -> Option<&Owner> {
+        P::Target::owner(self)
     }
 }

@@ -65,6 +65,7 @@ mod error;
 mod field;
 mod gpu;
 mod handle;
+mod owned;
 mod packing;
 mod plan;
 #[cfg(feature = "reflect")]
@@ -76,12 +77,13 @@ mod upload;
 #[cfg(feature = "diagnostics")]
 pub use arena::diagnostics;
 pub use arena::{Arena, ArenaBuilder, Cached, Chunk, Pushes, Stats, Writer};
-pub use batch::{Access, Batch, BatchLayout, Window};
+pub use batch::{Access, Batch, BatchLayout, Window, Windows};
 pub use binding::{Bindable, Group, Pass, Shape};
 pub use declare::Declarations;
 pub use error::{Error, Result};
 pub use field::FieldPath;
 pub use handle::{Entry, Handle};
+pub use owned::{Ownable, Owned};
 pub use plan::Route;
 #[doc(hidden)]
 pub use uniform::__derive;

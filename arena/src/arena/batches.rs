@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::Arena;
 use crate::packing::{pack, slot_size, with_slot};
 use crate::store::{Geometry, Lifetime};
-use crate::{Access, Batch, BatchLayout, Error, Result, Shape, Uniform, Window};
+use crate::{Access, Batch, BatchLayout, Entry, Error, Result, Shape, Uniform, Window, Windows};
 
 impl Arena {
     /// Plans batches of `T` whose uniform windows hold at most `window_bytes`, or the device's
@@ -71,9 +71,10 @@ impl Arena {
     /// [`Error::OutOfRange`] for more values than the batch's capacity.
     pub fn write_batch<T: Uniform>(
         &mut self,
-        batch: Batch<T>,
+        batch: impl Entry<Handle = Batch<T>>,
         values: impl IntoIterator<Item: Borrow<T>, IntoIter: ExactSizeIterator>,
     ) -> Result<()> {
+        let batch = *batch.as_handle();
         let values = values.into_iter();
         let len = self.check_batch_len(batch, values.len())?;
         let stride = batch.layout.stride as usize;
@@ -97,10 +98,11 @@ impl Arena {
     #[inline]
     pub fn set_element<T: Uniform>(
         &mut self,
-        batch: Batch<T>,
+        batch: impl Entry<Handle = Batch<T>>,
         index: usize,
         value: &T,
     ) -> Result<()> {
+        let batch = *batch.as_handle();
         let cure = "lengthen the batch with `resize_batch` or `write_batch` first";
         Error::check_range("element", index, 0..self.batch_len(batch)?, cure)?;
         let (element, stride) = (index as u32, batch.layout.stride);
@@ -114,7 +116,12 @@ impl Arena {
     /// # Errors
     ///
     /// [`Error::OutOfRange`] for a length above the batch's capacity.
-    pub fn resize_batch<T>(&mut self, batch: Batch<T>, len: usize) -> Result<()> {
+    pub fn resize_batch<T>(
+        &mut self,
+        batch: impl Entry<Handle = Batch<T>>,
+        len: usize,
+    ) -> Result<()> {
+        let batch = *batch.as_handle();
         let old_len = self.batch_len(batch)? as u32;
         let len = self.check_batch_len(batch, len)?;
         self.store.set_len(batch.key.slot, len);
@@ -130,7 +137,8 @@ impl Arena {
     ///
     /// Those of [`offset`](Self::offset).
     #[inline]
-    pub fn batch_len<T>(&self, batch: Batch<T>) -> Result<usize> {
+    pub fn batch_len<T>(&self, batch: impl Entry<Handle = Batch<T>>) -> Result<usize> {
+        let batch = *batch.as_handle();
         self.check(batch.key)?;
         Ok(self.store.shadow().block(batch.key.slot.block).len as usize)
     }
@@ -145,9 +153,10 @@ impl Arena {
     /// [`Error::DeviceLimit`] or [`Error::TooLarge`] if the device cannot bind it as storage.
     pub fn windows<T>(
         &self,
-        batch: Batch<T>,
+        batch: impl Entry<Handle = Batch<T>>,
         access: Access,
-    ) -> Result<impl ExactSizeIterator<Item = Window> + use<T>> {
+    ) -> Result<Windows> {
+        let batch = *batch.as_handle();
         let (len, slots) = (self.batch_len(batch)? as u32, batch.capacity.max(1));
         let (count, window_len, shape) = match access {
             Access::Uniform => {
@@ -156,11 +165,9 @@ impl Arena {
             }
             Access::Storage => (1, slots, self.storage_shape(batch)?),
         };
-        Ok((0..count).map(move |window| {
-            let first = window * window_len;
-            let (len, room) = (window_len.min(len - first), window_len.min(slots - first));
-            Window { key: batch.key, first, len, room, stride: batch.layout.stride, shape }
-        }))
+        let stride = batch.layout.stride;
+        let whole = Window { key: batch.key, first: 0, len, room: slots, stride, shape };
+        Ok(Windows { whole, window_len, numbers: 0..count })
     }
 
     pub(super) fn write_elements<T>(&mut self, batch: Batch<T>, elements: Range<u32>) -> &mut [u8] {

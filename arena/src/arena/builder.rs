@@ -103,6 +103,7 @@ impl ArenaBuilder {
             groups: Groups::new(self.visibility, targets.current()),
             targets,
             order: Order::new(alignment, capacity),
+            dropped: Default::default(),
             #[cfg(feature = "reflect")]
             unfit_for_gl: Vec::new(),
             initial_capacity: capacity,

@@ -1,7 +1,7 @@
 //! Changing a part of a value.
 
 use super::Arena;
-use crate::{FieldPath, Handle, Result};
+use crate::{Entry, FieldPath, Handle, Result};
 
 impl Arena {
     /// Replaces one field or array element of a value, named by [`field!`](crate::field).
@@ -32,10 +32,11 @@ impl Arena {
     #[inline]
     pub fn set_field<T, V>(
         &mut self,
-        handle: Handle<T>,
+        handle: impl Entry<Handle = Handle<T>>,
         field: FieldPath<T, V>,
         value: &V,
     ) -> Result<()> {
+        let handle = *handle.as_handle();
         self.write_part(handle.key, field.bytes()?, |out| (field.pack)(value, out))
     }
 }

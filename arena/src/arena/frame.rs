@@ -10,7 +10,8 @@ use crate::upload::{IfDropped, Submitter, Upload};
 use crate::{Error, FlushReport, Result};
 
 impl Arena {
-    /// Frees what was pushed or removed since the last call, and staging memory that has lain idle.
+    /// Frees what was pushed, removed or [dropped](crate::Owned) since the last call, and staging
+    /// memory that has lain idle.
     ///
     /// Call it once a frame, after the last frame's command buffers were submitted or dropped.
     /// The GPU need not have finished them.
@@ -18,6 +19,7 @@ impl Arena {
     /// It logs a warning, once, if that frame bound a changed value and never flushed it.
     pub fn begin_frame(&mut self) {
         self.recover_lost_uploads();
+        self.remove_dropped();
         self.store.begin_frame();
         self.uploader.staging.begin_frame();
         self.uploader.scatter.begin_frame();

@@ -10,6 +10,7 @@ mod fields;
 mod frame;
 mod limits;
 mod memory;
+mod owned;
 mod prefix;
 mod rebuild;
 #[cfg(feature = "reflect")]
@@ -30,6 +31,7 @@ pub use threads::{Chunk, Pushes, Writer};
 use crate::binding::{Groups, Order};
 use crate::gpu::Gpu;
 use crate::handle::Key;
+use crate::owned::Dropped;
 use crate::plan::{Changes, Terms};
 use crate::store::{Lifetime, Store};
 use crate::upload::{Targets, Uploader};
@@ -56,6 +58,7 @@ pub struct Arena {
     targets: Targets,
     groups: Groups,
     order: Order,
+    dropped: Dropped,
     /// The records that GL would misread, some of which may have been removed since.
     #[cfg(feature = "reflect")]
     unfit_for_gl: Vec<crate::reflect::Record>,

@@ -62,7 +62,12 @@ impl Arena {
     /// [`Error::Stale`], [`Error::Expired`] or [`Error::Foreign`] for a handle that is not live.
     /// [`Error::OutOfRange`] for an array of which only a [prefix](Self::insert_prefix) is stored.
     #[inline]
-    pub fn set<T: Uniform>(&mut self, handle: Handle<T>, value: &T) -> Result<()> {
+    pub fn set<T: Uniform>(
+        &mut self,
+        handle: impl Entry<Handle = Handle<T>>,
+        value: &T,
+    ) -> Result<()> {
+        let handle = *handle.as_handle();
         self.check_part(handle.key, slot_size::<T>())?;
         with_slot(value, |bytes| self.write(handle.key.slot, 0, bytes));
         Ok(())
@@ -73,7 +78,12 @@ impl Arena {
     /// # Errors
     ///
     /// Those of [`set`](Self::set).
-    pub fn set_if_changed<T: Uniform>(&mut self, handle: Handle<T>, value: &T) -> Result<bool> {
+    pub fn set_if_changed<T: Uniform>(
+        &mut self,
+        handle: impl Entry<Handle = Handle<T>>,
+        value: &T,
+    ) -> Result<bool> {
+        let handle = *handle.as_handle();
         self.check_part(handle.key, slot_size::<T>())?;
         self.store.apply_logs();
         Ok(with_slot(value, |bytes| {
@@ -93,12 +103,8 @@ impl Arena {
     /// [`Error::RemovedPush`] for a pushed value, which goes by itself.
     #[inline]
     pub fn remove(&mut self, entry: impl Entry) -> Result<()> {
-        let key = entry.key();
-        self.check(key)?;
-        if key.slot.lifetime() == Lifetime::Frame {
-            return Err(Error::RemovedPush { offset: key.slot.offset });
-        }
-        self.store.remove(key.slot);
+        self.check_removable(&entry)?;
+        self.store.remove(entry.key().slot);
         Ok(())
     }
 
@@ -178,6 +184,16 @@ impl Arena {
         self.store.add_slab(shape.size as u32, lifetime);
         self.groups.add_uniform(&self.gpu, shape);
         Ok(())
+    }
+
+    #[inline]
+    pub(super) fn check_removable(&self, entry: &impl Entry) -> Result<()> {
+        let key = entry.key();
+        self.check(key)?;
+        match key.slot.lifetime() {
+            Lifetime::Frame => Err(Error::RemovedPush { offset: key.slot.offset }),
+            Lifetime::UntilRemoved => Ok(()),
+        }
     }
 
     /// Checks that `key` is live and that its slot holds `end` bytes, as a prefix may not.

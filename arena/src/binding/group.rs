@@ -56,7 +56,7 @@ pub(crate) struct Buffers {
 
 #[derive(Debug)]
 enum Resource {
-    Value(View),
+    Value(View, #[expect(dead_code)] Option<crate::owned::Owner>),
     Texture(wgpu::TextureView),
     Sampler(wgpu::Sampler),
     Buffer(wgpu::Buffer),
@@ -72,7 +72,7 @@ impl Group {
     /// [`Shape::fixed_layout_entry`](crate::Shape::fixed_layout_entry), with no dynamic offset.
     #[must_use]
     pub fn value(self, binding: u32, value: impl Bindable) -> Self {
-        self.with(binding, Resource::Value(value.view()))
+        self.with(binding, Resource::Value(value.view(), value.share()))
     }
 
     /// Adds a texture.
@@ -100,7 +100,7 @@ impl Group {
 
     pub(crate) fn views(&self) -> impl Iterator<Item = &View> {
         self.resources.values().filter_map(|resource| match resource {
-            Resource::Value(view) => Some(view),
+            Resource::Value(view, _) => Some(view),
             _ => None,
         })
     }
@@ -116,7 +116,7 @@ impl Group {
     fn build(&self, groups: &Groups, runs: Runs, device: &wgpu::Device) -> BindGroup {
         let entries = self.resources.iter().map(|(&binding, resource)| {
             let resource = match resource {
-                Resource::Value(view) => {
+                Resource::Value(view, _) => {
                     view.shape.resource(&groups.showing(view, runs).buffer, view.offset())
                 }
                 Resource::Texture(view) => BindingResource::TextureView(view),

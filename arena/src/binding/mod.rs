@@ -5,7 +5,7 @@ mod groups;
 mod order;
 mod shape;
 
-use std::ops::Range;
+use std::ops::{Deref, Range};
 
 pub(crate) use group::Buffers;
 pub use group::Group;
@@ -14,6 +14,7 @@ pub(crate) use order::Order;
 pub use shape::Shape;
 
 use crate::handle::Key;
+use crate::owned::Owner;
 use crate::plan::Span;
 use crate::{Handle, Uniform};
 
@@ -42,11 +43,18 @@ impl View {
     }
 }
 
-/// Something that can be bound: a [`Handle`] or a [`Window`](crate::Window), for instance.
+/// Something that can be bound: a [`Handle`], a [`Window`](crate::Window), a record or an
+/// [`Owned`](crate::Owned), by value or behind any reference.
 ///
 /// Only this crate implements it.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be bound",
+    label = "not a handle, a window, a record or an `Owned`",
+    note = "`insert` or `push` a value for its handle, and ask `windows` for those of a batch"
+)]
 pub trait Bindable: sealed::Bindable {}
 
+#[diagnostic::do_not_recommend]
 impl<B: sealed::Bindable> Bindable for B {}
 
 /// Somewhere a bind group can be set: a render pass, a compute pass or a render bundle encoder.
@@ -59,6 +67,11 @@ impl<P: sealed::Pass> Pass for P {}
 pub(crate) mod sealed {
     pub trait Bindable {
         fn view(&self) -> super::View;
+
+        /// What keeps the value alive, if it is owned.
+        fn share(&self) -> Option<super::Owner> {
+            None
+        }
     }
 
     pub trait Pass {
@@ -72,6 +85,17 @@ impl<T: Uniform> sealed::Bindable for Handle<T> {
     #[inline]
     fn view(&self) -> View {
         View::of_slot(self.key, Shape::of::<T>())
+    }
+}
+
+impl<P: Deref<Target: sealed::Bindable>> sealed::Bindable for P {
+    #[inline]
+    fn view(&self) -> View {
+        P::Target::view(self)
+    }
+
+    fn share(&self) -> Option<Owner> {
+        P::Target::share(self)
     }
 }
 

@@ -60,7 +60,15 @@ impl Hash for Record {
     }
 }
 
-impl Entry for &Record {
+impl Entry for Record {
+    type Handle = Self;
+    type Content = Self;
+
+    #[inline]
+    fn as_handle(&self) -> &Self {
+        self
+    }
+
     #[inline]
     fn key(&self) -> Key {
         self.key
@@ -71,12 +79,5 @@ impl Bindable for Record {
     #[inline]
     fn view(&self) -> View {
         View::of_slot(self.key, self.schema.shape())
-    }
-}
-
-impl Bindable for &Record {
-    #[inline]
-    fn view(&self) -> View {
-        Record::view(self)
     }
 }

@@ -13,6 +13,7 @@ mod growth;
 mod loss;
 mod memory;
 mod model;
+mod owned;
 mod panics;
 mod pixels;
 mod prefixes;

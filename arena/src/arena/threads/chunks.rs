@@ -8,7 +8,7 @@ use std::ops::Range;
 use crate::handle::{About, Key, impl_plain_data};
 use crate::packing::with_slot;
 use crate::store::Lifetime;
-use crate::{Arena, Batch, Error, Handle, Result, Shape, Uniform};
+use crate::{Arena, Batch, Entry, Error, Handle, Result, Shape, Uniform};
 
 impl Arena {
     /// Splits a batch's elements into chunks of `chunk_len`, for threads to fill.
@@ -36,9 +36,10 @@ impl Arena {
     /// [`Error::BadOption`] if `chunk_len` is zero.
     pub fn batch_chunks<T>(
         &mut self,
-        batch: Batch<T>,
+        batch: impl Entry<Handle = Batch<T>>,
         chunk_len: usize,
     ) -> Result<Vec<Chunk<'_, T>>> {
+        let batch = *batch.as_handle();
         check_chunk_len(chunk_len)?;
         let len = self.batch_len(batch)? as u32;
         Ok(split(self.write_elements(batch, 0..len), batch.layout.stride, chunk_len))

@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::packing::{slot_size, with_slot};
 use crate::store::Log;
-use crate::{Arena, Handle, Result, Uniform};
+use crate::{Arena, Entry, Handle, Result, Uniform};
 
 impl Arena {
     /// A way for one worker to `set` any values through a shared arena.
@@ -46,7 +46,12 @@ impl Writer<'_> {
     ///
     /// Those of `Arena::set`.
     #[inline]
-    pub fn set<T: Uniform>(&mut self, handle: Handle<T>, value: &T) -> Result<()> {
+    pub fn set<T: Uniform>(
+        &mut self,
+        handle: impl Entry<Handle = Handle<T>>,
+        value: &T,
+    ) -> Result<()> {
+        let handle = *handle.as_handle();
         self.arena.check_part(handle.key, slot_size::<T>())?;
         with_slot(value, |bytes| self.log.push(handle.key.slot, bytes));
         self.arena.order.note_write(handle.key.slot.offset);
