@@ -24,8 +24,10 @@ apt_install() {
     ((${#missing[@]})) || return 0
     ((EUID == 0)) || as_root=(sudo)
     echo "Installing ${missing[*]}" >&2
-    "${as_root[@]}" apt-get update -qq
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    # apt fails rather than wait for another script's install.
+    mkdir -p "$tools"
+    flock "$tools/apt.lock" "${as_root[@]}" apt-get update -qq
+    flock "$tools/apt.lock" "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get install -qq -y --no-install-recommends "${missing[@]}"
 }
 
@@ -47,4 +49,35 @@ prepare_drivers() {
 share_target() {
     export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$root/target}
     export CARGO_PROFILE_DEV_DEBUG=false
+}
+
+# Makes $1 a target folder that shares only what is compiled with $CARGO_TARGET_DIR.
+fresh_target() {
+    mkdir -p "$1" "$CARGO_TARGET_DIR/debug"
+    ln -s "$CARGO_TARGET_DIR/debug" "$1"
+}
+
+# Lists the features that are on in package $1. The other arguments go to `cargo tree`.
+features() {
+    cargo tree --locked --target all --edges normal --depth 1 --prefix none --format '{p} {f}' "${@:2}" |
+        awk -v package="$1" '$1 == package && $NF !~ /^v[0-9]|\)$/ { print $NF }' | tr , '\n'
+}
+
+# Puts a Rust that can compile for target $1 on the PATH: the user's own if it can be given the
+# target. It gets a target folder of its own, since it may be another Rust than builds the rest.
+use_rust_for() {
+    local version=1.96.0
+    local prefix=$tools/rust-$version
+    export CARGO_TARGET_DIR=$root/target/cross
+    [[ -d $(rustc --print target-libdir --target "$1") ]] && return
+    if [[ ! -d $prefix/lib/rustlib/$1 ]]; then
+        rustup target add "$1" && return
+        command -v micromamba >/dev/null || die "Rust lacks its $1 target; install rustup or micromamba"
+        echo "rustup cannot add $1; installing it with Rust $version from conda-forge" >&2
+        local verb=create
+        [[ ! -d $prefix ]] || verb=install
+        micromamba $verb --yes --quiet --prefix "$prefix" --channel conda-forge \
+            "rust=$version" "rust-std-$1=$version"
+    fi
+    PATH=$prefix/bin:$PATH
 }

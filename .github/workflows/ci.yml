@@ -1,4 +1,4 @@
-# The steps of .ci/run, side by side.
+# The steps of .ci/run, side by side, and the tests on Windows and macOS.
 name: CI
 
 on:
@@ -25,9 +25,12 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        script: [lint, test, check-features, check-msrv, test-wgpu-30, test-egui, test-packages, test-web]
+        script: [lint, test, check-features, check-msrv, check-compatibility, test-wgpu-30, test-packages, test-web]
     steps:
       - uses: actions/checkout@v4
+        with:
+          # check-compatibility needs the released commit.
+          fetch-depth: 0
       # Fixed, because lints and the compiler's messages, which tests compare, change with it.
       - run: |
           rustup toolchain install 1.95 --profile minimal --component clippy,rustfmt
@@ -35,5 +38,24 @@ jobs:
       - uses: Swatinem/rust-cache@v2
         with:
           key: ${{ matrix.script }}
+          cache-directories: ~/.cache/uniform-arena
       - run: scripts/${{ matrix.script }}
       - run: git diff --exit-code
+
+  # Windows has Direct3D 12 in software (WARP), and these Macs have Metal.
+  platform:
+    name: test on ${{ matrix.os }}
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 60
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [windows-2025, macos-15]
+    steps:
+      - uses: actions/checkout@v4
+      - run: |
+          rustup toolchain install 1.95 --profile minimal
+          rustup default 1.95
+      - uses: Swatinem/rust-cache@v2
+      # glslang answers the same on every system, and the Linux job asks it.
+      - run: cargo test --locked --workspace --no-fail-fast -- --include-ignored --skip glslang

@@ -29,6 +29,8 @@ const backends = {
   gl: software,
 };
 const viewport = { width: 1280, height: 720 };
+const phone = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };
+const covers = [[204, 51, 51], [51, 153, 102], [51, 102, 204]];
 const timeout = 180_000;
 
 const server = createServer(async (request, response) => {
@@ -46,10 +48,11 @@ for (const [backend, args] of Object.entries(backends)) {
     after(() => browser.close());
 
     /** Opens the demo. `report()` gives the figures of the finished run, and throws at any error. */
-    async function open(context, query) {
-      const page = await browser.newPage({ viewport });
+    async function open(context, query, { prepare, ...device } = {}) {
+      const page = await browser.newPage({ viewport, ...device });
       page.setDefaultTimeout(timeout);
       context.after(() => page.close());
+      await prepare?.(page);
       const problems = [];
       const ended = new Promise((end) => {
         const fail = (problem) => end(void problems.push(problem));
@@ -67,6 +70,9 @@ for (const [backend, args] of Object.entries(backends)) {
       return {
         page,
         picture: async () => PNG.sync.read(await page.screenshot({ path })),
+        /** Waits until a frame has been drawn whose title, which winit puts in `alt`, has `words`. */
+        shows: (words) => page.waitForSelector(`canvas[alt*="${words}"]`),
+        notice: async (state) => (await page.waitForSelector(`#message.${state}`)).textContent(),
         async report(expected = backend) {
           const report = await ended;
           // An error can follow the figures.
@@ -83,10 +89,7 @@ for (const [backend, args] of Object.entries(backends)) {
         const demo = await open(context, `scene=books&mode=${mode}&frames=3&verify`);
         assert.equal((await demo.report()).verified, true);
         const picture = await demo.picture();
-        assert.deepEqual(
-          [416, 544, 672].map((x) => pixel(picture, x, 288)),
-          [[204, 51, 51], [51, 153, 102], [51, 102, 204]],
-        );
+        assert.deepEqual([416, 544, 672].map((x) => pixel(picture, x, 288)), covers);
       });
     }
 
@@ -125,17 +128,135 @@ for (const [backend, args] of Object.entries(backends)) {
       assert.deepEqual([objects, mode, size, verified], [1000, "batched", [900, 500], true]);
     });
 
-    test("?webgl asks for WebGL2", { timeout }, async (context) => {
-      const demo = await open(context, "scene=books&webgl&frames=1&verify");
-      assert.equal((await demo.report("gl")).verified, true);
+    test("a lost device is explained, and the demo starts again", { timeout }, async (context) => {
+      const demo = await open(context, "objects=100", { ...phone, prepare: (page) => page.addInitScript(offerLoss) });
+      await demo.shows("100 objects");
+      await demo.page.evaluate(() => loseDevice());
+      assert.match(await demo.notice("failed"), /graphics device was lost/);
+      assert.deepEqual(pixel(await demo.picture(), 200, 500), [19, 22, 36], "pale text needs a dark page");
+      await demo.page.click("text=Start again");
+      await demo.page.waitForSelector("#message", { state: "hidden" });
+      await demo.shows("100 objects");
     });
 
-    test("a bad flag is explained in the page", { timeout }, async (context) => {
-      const demo = await open(context, "dirty=7");
-      await assert.rejects(demo.report());
-      assert.match(await demo.page.textContent("#message"), /'7'.*from 0 to 1/);
+    if (backend === "webgpu") {
+      test("?webgl asks for WebGL2, however it is spelt, and the links keep it", { timeout }, async (context) => {
+        for (const [query, expected] of [["webgl", "gl"], ["webgl=1&utm_source=x", "gl"], ["webgl=0", "webgpu"]]) {
+          const demo = await open(context, `objects=0&frames=1&${query}`, phone);
+          await demo.report(expected);
+          await demo.page.click("text=books");
+          await demo.shows("three books");
+          assert.match(demo.page.url(), /webgl/);
+        }
+      });
+      // The rest is the same on either backend.
+      return;
+    }
+
+    test("the panel follows the mouse", { timeout }, async (context) => {
+      const demo = await open(context, "objects=100");
+      await demo.shows("dynamic");
+      const { mouse, keyboard } = demo.page;
+      await mouse.click(100, 140);
+      await demo.shows("batched");
+      await mouse.move(190, 233);
+      await mouse.down();
+      await mouse.move(260, 233, { steps: 3 });
+      await mouse.up();
+      await demo.shows("100% changing");
+      await mouse.click(218, 40);
+      await demo.shows("paused");
+      await keyboard.press("q");
+      assert.equal((await demo.report()).dirty, 1);
     });
+
+    test("on a phone the panel follows taps", { timeout }, async (context) => {
+      const demo = await open(context, "objects=100", phone);
+      await demo.shows("dynamic");
+      const { touchscreen } = demo.page;
+      await touchscreen.tap(100, 126);
+      await demo.shows("batched");
+      await touchscreen.tap(305, 219);
+      await demo.shows("100% changing");
+      await touchscreen.tap(295, 26);
+      await demo.shows("paused");
+      await demo.picture();
+    });
+
+    test("on a phone all three books are in sight, and a swipe scrolls them", { timeout }, async (context) => {
+      const demo = await open(context, "scene=books", phone);
+      await demo.shows("three books");
+      const row = async () => {
+        const picture = await demo.picture();
+        return [70, 190, 315].map((x) => pixel(picture, x, 560));
+      };
+      assert.deepEqual(await row(), covers);
+      const input = await demo.page.context().newCDPSession(demo.page);
+      for (const [type, y] of [["touchStart", 780], ["touchMove", 700], ["touchMove", 550], ["touchMove", 400]]) {
+        await input.send("Input.dispatchTouchEvent", { type, touchPoints: [{ x: 200, y }] });
+        await demo.page.evaluate(() => new Promise(requestAnimationFrame));
+      }
+      await input.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+      assert.notDeepEqual(await row(), covers);
+    });
+
+    test("the browser keeps its own keys", { timeout }, async (context) => {
+      const demo = await open(context, "objects=100", phone);
+      await demo.shows("dynamic");
+      const { page } = demo;
+      await page.evaluate(() => {
+        window.cancelled = [];
+        addEventListener("keydown", (event) => event.defaultPrevented && cancelled.push(event.key));
+      });
+      for (const key of ["Escape", "Control+m", "Alt+ArrowLeft", "F5", "Control+r", "Space"]) {
+        await page.keyboard.press(key);
+      }
+      await demo.shows("10% changing, dynamic, paused");
+      await page.keyboard.press("Shift+Tab");
+      assert.deepEqual(await page.evaluate(() => [cancelled, document.activeElement.id]), [[], "help"]);
+      await page.keyboard.press("Tab");
+      await page.keyboard.press("q");
+      assert.match(await demo.notice("ended"), /has stopped/);
+    });
+
+    test("?help can be read to its end", { timeout }, async (context) => {
+      const demo = await open(context, "help", phone);
+      assert.match(await demo.notice("help"), /--objects[^]*next mode/);
+      await demo.page.mouse.move(200, 400);
+      await demo.page.mouse.wheel(0, 10_000);
+      await demo.page.waitForFunction(() => restart.getBoundingClientRect().bottom < innerHeight);
+      assert.ok(await demo.page.evaluate(() => notice.scrollTop > 0 && notice.scrollWidth <= innerWidth));
+    });
+
+    for (const [cause, query, expected, prepare] of [
+      ["a bad flag", "dirty=7", /'7'.*from 0 to 1/],
+      ["a missing script", "", /could not be loaded/, (page) => page.route("**/demo.js", (route) => route.abort())],
+      ["a missing module", "", /could not be loaded/, (page) => page.route("**/*.wasm", (route) => route.abort())],
+      ["a missing adapter", "", /^The demo needs WebGPU or WebGL2[^{]*$/, (page) => page.addInitScript(refuseContexts)],
+    ]) {
+      test(`${cause} is explained in the page`, { timeout }, async (context) => {
+        const demo = await open(context, query, { prepare });
+        assert.match(await demo.notice("failed"), expected);
+      });
+    }
   });
+}
+
+/** Runs in the page, and gives it `loseDevice()`. */
+function offerLoss() {
+  window.loseDevice = () =>
+    document.querySelector("canvas").getContext("webgl2").getExtension("WEBGL_lose_context").loseContext();
+  const { requestDevice } = GPUAdapter.prototype;
+  GPUAdapter.prototype.requestDevice = async function (descriptor) {
+    const device = await requestDevice.call(this, descriptor);
+    window.loseDevice = () => device.destroy();
+    return device;
+  };
+}
+
+/** Runs in the page. */
+function refuseContexts() {
+  HTMLCanvasElement.prototype.getContext = () => null;
 }
 
 function pixel({ data, width }, x, y) {
