@@ -51,12 +51,6 @@ share_target() {
     export CARGO_PROFILE_DEV_DEBUG=false
 }
 
-# Makes $1 a target folder that shares only what is compiled with $CARGO_TARGET_DIR.
-fresh_target() {
-    mkdir -p "$1" "$CARGO_TARGET_DIR/debug"
-    ln -s "$CARGO_TARGET_DIR/debug" "$1"
-}
-
 # Lists the features that are on in package $1. The other arguments go to `cargo tree`.
 features() {
     cargo tree --locked --target all --edges normal --depth 1 --prefix none --format '{p} {f}' "${@:2}" |

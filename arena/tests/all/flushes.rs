@@ -331,6 +331,7 @@ fn the_arena_never_waits_and_leaves_the_device_lost_callback_alone() {
 
 /// wgpu's GL backend orders only the next use of a buffer after a shader's writes.
 #[test]
+#[cfg(target_os = "linux")]
 #[ignore = "needs a GL driver"]
 fn gl_gets_copies_even_where_a_scatter_is_forced() {
     let gpu = Driver::Gl.open();

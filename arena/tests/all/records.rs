@@ -186,6 +186,7 @@ fn records_bind_and_end_like_handles() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 #[ignore = "needs a GL driver"]
 fn gl_refuses_layouts_that_it_would_misread() {
     let mut arena = Driver::Gl.open().arena();
@@ -204,6 +205,7 @@ fn gl_refuses_layouts_that_it_would_misread() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 #[ignore = "needs a GL driver"]
 fn an_arena_moves_to_gl_only_without_records_that_it_would_misread() {
     let (mut arena, gl) = (Gpu::noop().arena(), Driver::Gl.open());

@@ -9,7 +9,10 @@ use wgpu::{Backends, BufferUsages, Limits};
 /// A real driver. A missing one fails the test; `scripts/test` installs Mesa's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Driver {
+    /// Direct3D 12 on Windows, and Metal on macOS.
     Vulkan,
+    /// Where there is no GL to match, the first driver stands in under the limits of this one and
+    /// the next. So a test of what only GL does is for Linux alone.
     Gl,
     /// GL held to WebGL2's limits: no storage buffers, no compute, 16 KiB bindings.
     WebGl2,
@@ -26,6 +29,18 @@ impl Driver {
         }
     }
 
+    fn backends(self) -> Backends {
+        // `scripts/test` also runs on a true OpenGL 3.3, which meets only WebGL2's limits.
+        let is_gl_3_3 = std::env::var_os("TEST_ON_GL_3_3").is_some();
+        match self {
+            _ if cfg!(windows) => Backends::DX12,
+            _ if cfg!(target_vendor = "apple") => Backends::METAL,
+            Self::Vulkan => Backends::VULKAN,
+            Self::Gl if is_gl_3_3 => Backends::VULKAN,
+            Self::Gl | Self::WebGl2 => Backends::GL,
+        }
+    }
+
     pub fn open(self) -> Gpu {
         self.open_with(self.limits())
     }
@@ -39,7 +54,7 @@ impl Driver {
         mut required_limits: Limits,
         required_features: wgpu::Features,
     ) -> Gpu {
-        let backends = if self == Self::Vulkan { Backends::VULKAN } else { Backends::GL };
+        let backends = self.backends();
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
             backends,
             // Nothing here draws indirectly, and on OpenGL 3.3 its compute shader loses the device.
@@ -50,7 +65,7 @@ impl Driver {
         let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
         let adapter =
             pollster::block_on(instance.request_adapter(&options)).unwrap_or_else(|error| {
-                panic!("no {self:?} driver, which scripts/test installs: {error}")
+                panic!("no driver for {backends:?}; on Linux, scripts/test installs one: {error}")
             });
         let finest = adapter.limits().min_uniform_buffer_offset_alignment;
         let alignment = &mut required_limits.min_uniform_buffer_offset_alignment;

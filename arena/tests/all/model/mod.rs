@@ -100,12 +100,14 @@ fn matches_when_a_scatter_spans_several_storage_bindings() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 #[ignore = "needs a GL driver"]
 fn matches_on_gl() {
     assert_eq!(explore(on(Driver::Gl), &[64], script::small(), 15).routes(), COPIES);
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 #[ignore = "needs a GL driver"]
 fn matches_with_webgl2_limits() {
     assert_eq!(explore(on(Driver::WebGl2), &[256], script::small(), 15).routes(), COPIES);
