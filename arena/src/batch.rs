@@ -9,7 +9,7 @@ use crate::handle::{About, Key, impl_plain_data, sealed::Entry};
 use crate::plan::ROW;
 use crate::{Error, Result, Shape, Uniform};
 
-/// How a shader reads a batch.
+/// How a shader reads a batch, or a [`List`](crate::List).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Access {
@@ -17,7 +17,7 @@ pub enum Access {
     Uniform,
     /// As one read-only storage array, in a single window. WebGL2 has no storage buffers.
     ///
-    /// Some OpenGL ES devices have none in the vertex stage, and the arena cannot tell: look for
+    /// Some OpenGL ES devices have none in the vertex stage, which only lists find out: for a batch, look for
     /// [`VERTEX_STORAGE`](wgpu::DownlevelFlags::VERTEX_STORAGE) in the adapter's downlevel flags.
     Storage,
 }
@@ -34,6 +34,11 @@ pub struct BatchLayout<T> {
 impl_plain_data!(BatchLayout { stride, window_len });
 
 impl<T: Uniform> BatchLayout<T> {
+    /// For storage, which has no windows to align.
+    pub(crate) fn dense() -> Self {
+        Self { stride: Shape::of::<T>().size as u32, window_len: 1, about: PhantomData }
+    }
+
     /// Every window must start on the alignment, so its length is a multiple of some step. Where
     /// even one step is too long, a padded stride has a shorter one.
     pub(crate) fn new(window_bytes: u32, alignment: u32) -> Result<Self> {
@@ -76,9 +81,7 @@ impl<T> BatchLayout<T> {
     pub fn shape(&self, access: Access) -> Shape {
         match access {
             Access::Uniform => Shape::uniform(u64::from(self.stride * self.window_len)),
-            Access::Storage => {
-                Shape { size: self.stride.into(), storage_element: Some(self.stride) }
-            }
+            Access::Storage => Shape::storage(self.stride),
         }
     }
 }

@@ -60,6 +60,83 @@ pub enum Error {
         offset: u32,
     },
 
+    /// A list was given an id that its pool does not contain.
+    #[error(
+        "the id at position {position} of the list, with index {index}, {}",
+        if *.foreign {
+            format!("is from another pool of {}; list it with the pool that made it", .pool)
+        } else {
+            format!("was removed from its pool of {}; drop it, or ask `contains` first", .pool)
+        }
+    )]
+    #[non_exhaustive]
+    DeadId {
+        /// The type of the pool's values.
+        pool: &'static str,
+        /// How many ids came before it.
+        position: u64,
+        /// Its [index](crate::Id::index).
+        index: u32,
+        /// Whether another pool made it.
+        foreign: bool,
+    },
+
+    /// A pool changed between two of a frame's lists.
+    #[error(
+        "this pool of {len} {pool} changed after it was first pushed in this frame, whose lists \
+         must all show the same values; change it before its first list, or call `begin_frame`"
+    )]
+    #[non_exhaustive]
+    PoolChanged {
+        /// The type of its values.
+        pool: &'static str,
+        /// How many it has.
+        len: u64,
+    },
+
+    /// `bind_pool` was given a pool that has not been pushed in this frame.
+    #[error(
+        "this pool of {len} {pool} has not been pushed in this frame; \
+         call `push_pool` after `begin_frame` and before the flush"
+    )]
+    #[non_exhaustive]
+    PoolNotPushed {
+        /// The type of its values.
+        pool: &'static str,
+        /// How many it has.
+        len: u64,
+    },
+
+    /// The list was pushed in an earlier frame, or before a `rebuild`.
+    #[error(
+        "expired list: this one of {len} {of} ended at `begin_frame` or `rebuild`, \
+         {frames_ago} frame(s) ago; push it again each frame"
+    )]
+    #[non_exhaustive]
+    ExpiredList {
+        /// The type of its values.
+        of: &'static str,
+        /// How many it had.
+        len: u64,
+        /// How many such calls have come since it was pushed.
+        frames_ago: u64,
+    },
+
+    /// A range does not lie within its list.
+    #[error(
+        "the list holds {len}, and got a range from {start} to {end}; \
+         give positions in the list, with the start no later than the end"
+    )]
+    #[non_exhaustive]
+    OutsideList {
+        /// The first position of the range.
+        start: u64,
+        /// One past its last position.
+        end: u64,
+        /// The length of the list.
+        len: u64,
+    },
+
     /// A value does not fit one binding.
     #[error(
         "{what} takes {size} bytes, but a binding holds at most {limit}; \
@@ -124,8 +201,8 @@ pub enum Error {
 
     /// `flush_into` was called after a value was bound with changes that no flush had sent.
     #[error(
-        "the value at offset {offset} was bound before it was flushed, so `flush_into` would \
-         upload it after its draw; {}",
+        "{} was bound before it was flushed, so `flush_into` would upload it after its draw; {}",
+        if *.list { "a list or a pool".into() } else { format!("the value at offset {}", .offset) },
         if *.after_flush_into {
             FLUSH_BETWEEN
         } else {
@@ -135,8 +212,10 @@ pub enum Error {
     )]
     #[non_exhaustive]
     FlushIntoAfterBind {
-        /// Where the value is.
+        /// Where the value is, unless it was a list.
         offset: u32,
+        /// Whether it was a list or a pool.
+        list: bool,
         /// Whether an earlier `flush_into` of this frame rules `flush` out as well.
         after_flush_into: bool,
     },

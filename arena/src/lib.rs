@@ -38,6 +38,7 @@
 //! | Pack your own types | [`derive(Uniform)`](macro@Uniform), and [`Raw`] for a hand-padded `Pod` |
 //! | Read a value back | [`Arena::get`] and [`Unpack`](trait@Unpack) |
 //! | Generate the shader's side | [`Declarations`] |
+//! | Draw thousands of objects that come, go and change | [`Pool`] and [`Arena::push_list`] |
 //! | Put a value beside textures, as in a material | [`Group`] |
 //! | Build a bind group or a bundle yourself | [`Arena::set_bind_group`] and [`Cached`] |
 //! | Draw many objects with few binds | [`Arena::batch_layout`] |
@@ -65,9 +66,11 @@ mod error;
 mod field;
 mod gpu;
 mod handle;
+mod list;
 mod owned;
 mod packing;
 mod plan;
+pub mod pool;
 #[cfg(feature = "reflect")]
 pub mod reflect;
 mod store;
@@ -83,8 +86,11 @@ pub use declare::Declarations;
 pub use error::{Error, Result};
 pub use field::FieldPath;
 pub use handle::{Entry, Handle};
+pub use list::{List, ListLayout};
 pub use owned::{Ownable, Owned};
 pub use plan::Route;
+#[doc(inline)]
+pub use pool::{Id, Pool};
 #[doc(hidden)]
 pub use uniform::__derive;
 #[cfg(any(feature = "encase-012", feature = "encase-013"))]

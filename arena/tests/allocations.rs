@@ -2,7 +2,7 @@
 
 use allocation_counter::measure;
 use glam::Mat4;
-use uniform_arena::{Arena, Handle, Route};
+use uniform_arena::{Access, Arena, Handle, Pool, Route};
 
 /// 128 bytes.
 type Object = [Mat4; 2];
@@ -74,6 +74,46 @@ fn pushing_allocates_nothing_once_frames_have_settled() {
     };
     // The one is the `Vec` that `push_chunks` returns.
     assert_eq!((0..8).map(&mut allocations_in_a_frame).skip(4).collect::<Vec<_>>(), [1; 4]);
+}
+
+#[test]
+fn pools_and_lists_allocate_nothing_once_frames_have_settled() {
+    let (device, queue) = wgpu::Device::noop(&Default::default());
+    for access in [Access::Storage, Access::Uniform] {
+        let mut arena = Arena::builder().list_access(access).build(&device, &queue).unwrap();
+        let mut pool: Pool<Object> = std::iter::repeat_n(OBJECT, 5000).collect();
+        let mut ids: Vec<_> = pool.ids().collect();
+        let mut allocations_in_a_frame = |_| {
+            let ours = measure(|| {
+                arena.begin_frame();
+                for id in ids.iter_mut().step_by(10) {
+                    pool.remove(*id);
+                    *id = pool.insert(OBJECT);
+                }
+                for step in 1..4 {
+                    arena.push_list(&pool, ids.iter().step_by(step)).unwrap();
+                }
+                arena.push_values::<Object>(pool.values().filter(|_| true)).unwrap();
+            });
+            arena.flush().unwrap();
+            device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+            ours.count_total
+        };
+        assert_eq!((0..12).map(&mut allocations_in_a_frame).skip(8).collect::<Vec<_>>(), [0; 4]);
+    }
+}
+
+#[test]
+fn a_pool_keeps_at_most_8_bytes_a_slot_beside_its_values_and_their_vacancy() {
+    let count = 34_000;
+    let mut pool = Pool::new();
+    let held = measure(|| {
+        pool.reserve(count);
+        pool.extend(std::iter::repeat_n(OBJECT, count));
+    });
+    let per_slot = held.bytes_current as f64 / count as f64 - size_of::<Option<Object>>() as f64;
+    println!("{per_slot:.2} bytes a slot");
+    assert!((0.0..=8.0).contains(&per_slot));
 }
 
 #[test]

@@ -37,12 +37,20 @@ impl Canvas {
 
     /// A pipeline with one bind group, from WGSL with one vertex and one fragment entry point.
     pub fn pipeline(&self, wgsl: &str, group: &wgpu::BindGroupLayout) -> wgpu::RenderPipeline {
+        self.pipeline_with(wgsl, &[group])
+    }
+
+    pub fn pipeline_with(
+        &self,
+        wgsl: &str,
+        groups: &[&wgpu::BindGroupLayout],
+    ) -> wgpu::RenderPipeline {
         let module = &self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
             label: None,
             source: wgpu::ShaderSource::Wgsl([wgsl, CELLS].concat().into()),
         });
         let layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            bind_group_layouts: &[Some(group)],
+            bind_group_layouts: &groups.iter().copied().map(Some).collect::<Vec<_>>(),
             ..Default::default()
         });
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {

@@ -1,5 +1,6 @@
 //! The wgpu plumbing that the examples share. None of it knows of the arena.
 
+#[allow(dead_code, reason = "not every example uses all of it")]
 mod canvas;
 
 pub use canvas::Canvas;

@@ -8,13 +8,17 @@ use wgpu::{BufferUsages, Device, Features, Queue, ShaderStages};
 use super::Arena;
 use crate::binding::{Groups, Order};
 use crate::gpu::Gpu;
+use crate::list::{Form, Lists, Options};
 use crate::plan::{Changes, ROW, Terms};
 use crate::store::Store;
 use crate::upload::{Targets, Uploader};
-use crate::{Error, Result};
+use crate::{Access, Error, Result};
 
 /// The largest uniform binding of a default device, so that an empty arena can bind any type.
 pub(super) const DEFAULT_CAPACITY: u32 = 64 << 10;
+
+/// The largest uniform binding that every device has.
+const DEFAULT_LIST_WINDOW: u32 = 16 << 10;
 
 /// Dynamic offsets are 32 bits. Staying below 2 GiB keeps their sums within that too.
 const LARGEST_BUFFER: u64 = (1 << 31) - 256;
@@ -37,6 +41,7 @@ pub struct ArenaBuilder {
     ceiling: Option<u64>,
     visibility: ShaderStages,
     usage: BufferUsages,
+    lists: Options,
 }
 
 impl Default for ArenaBuilder {
@@ -47,6 +52,7 @@ impl Default for ArenaBuilder {
             ceiling: None,
             visibility: ShaderStages::VERTEX_FRAGMENT | ShaderStages::COMPUTE,
             usage: BufferUsages::empty(),
+            lists: Options { access: None, window_bytes: DEFAULT_LIST_WINDOW },
         }
     }
 }
@@ -79,18 +85,34 @@ impl ArenaBuilder {
         Self { usage, ..self }
     }
 
+    /// How shaders read [lists](Arena::push_list). The default is storage if every stage of the
+    /// [visibility](Self::visibility) can read it, and uniform windows otherwise.
+    pub fn list_access(self, access: Access) -> Self {
+        Self { lists: Options { access: Some(access), ..self.lists }, ..self }
+    }
+
+    /// The size of the uniform windows through which lists are read without storage. It is raised
+    /// to hold one value, and lowered to the device's largest binding.
+    ///
+    /// The default is 16 KiB. WebGL2 compiles large arrays slowly, and may start sooner with 4 KiB.
+    pub fn list_window(self, bytes: u32) -> Self {
+        Self { lists: Options { window_bytes: bytes, ..self.lists }, ..self }
+    }
+
     /// Creates the arena.
     ///
     /// # Errors
     ///
-    /// [`Error::BadOption`] for options that contradict each other or the device's limits, and
-    /// [`Error::Device`] if the device refuses the buffer.
+    /// [`Error::BadOption`] for options that contradict each other or the device's limits,
+    /// [`Error::DeviceLimit`] for lists in storage on a device without, and [`Error::Device`] if the
+    /// device refuses the buffer.
     pub fn build(self, device: &Device, queue: &Queue) -> Result<Arena> {
         check_visibility(self.visibility, device)?;
         self.check_usage()?;
         let gpu = Gpu::new(device, queue, self.label.clone());
         let alignment = gpu.limits.min_uniform_buffer_offset_alignment.max(ROW);
         let (capacity, ceiling) = self.sizes(&gpu, alignment)?;
+        let form = Form::new(&gpu, self.lists, alignment, self.visibility)?;
         let store = Store::new(alignment, capacity);
         let targets = Targets::new(&gpu, self.usage, &store)?;
         Ok(Arena {
@@ -102,6 +124,7 @@ impl ArenaBuilder {
             uploader: Uploader::default(),
             groups: Groups::new(self.visibility, targets.current()),
             targets,
+            lists: Lists::new(form, 0),
             order: Order::new(alignment, capacity),
             dropped: Default::default(),
             #[cfg(feature = "reflect")]

@@ -6,12 +6,13 @@
 use wgpu::CommandEncoder;
 
 use super::Arena;
+use crate::binding::Unflushed;
 use crate::upload::{IfDropped, Submitter, Upload};
 use crate::{Error, FlushReport, Result};
 
 impl Arena {
-    /// Frees what was pushed, removed or [dropped](crate::Owned) since the last call, and staging
-    /// memory that has lain idle.
+    /// Frees what was pushed, removed or [dropped](crate::Owned) since the last call, the copies of
+    /// dropped pools, and memory that has lain idle.
     ///
     /// Call it once a frame, after the last frame's command buffers were submitted or dropped.
     /// The GPU need not have finished them.
@@ -21,6 +22,11 @@ impl Arena {
         self.recover_lost_uploads();
         self.remove_dropped();
         self.store.begin_frame();
+        if self.uploader.staging.queued().commands > 0 {
+            // Pools gave up their changes to an upload that was never flushed.
+            self.lists.pools.resend_all();
+        }
+        self.lists.begin_frame(|buffer| self.uploader.scatter.forget(buffer));
         self.uploader.staging.begin_frame();
         self.uploader.scatter.begin_frame();
         self.targets.begin_frame().for_each(|buffer| self.uploader.scatter.forget(&buffer));
@@ -51,14 +57,16 @@ impl Arena {
     ///
     /// # Errors
     ///
-    /// [`Error::FlushIntoAfterBind`] if a value was bound while it had unflushed changes.
+    /// [`Error::FlushIntoAfterBind`] if a value was bound, or a list drawn, before it was flushed.
     /// [`Error::Device`] if the device has no memory for the upload.
     pub fn flush_into(&mut self, encoder: &mut CommandEncoder) -> Result<FlushReport> {
         let mut report = FlushReport::default();
         if self.find_changes() > 0 {
-            if let Some(offset) = self.order.bound_unflushed() {
+            if let Some(unflushed) = self.order.bound_unflushed() {
+                let (offset, list) =
+                    (unflushed.offset().unwrap_or(0), unflushed == Unflushed::List);
                 let after_flush_into = self.uploader.staging.is_with_caller();
-                return Err(Error::FlushIntoAfterBind { offset, after_flush_into });
+                return Err(Error::FlushIntoAfterBind { offset, list, after_flush_into });
             }
             report = self.stage()?;
             self.uploader.staging.record(&self.gpu, encoder, Submitter::Caller);
@@ -113,6 +121,7 @@ impl Arena {
     /// dropped encoder, that cannot be seen from here.
     pub fn resend_all(&mut self) {
         self.store.mark_all();
+        self.lists.pools.resend_all();
     }
 
     pub(super) fn recover_lost_uploads(&mut self) {
@@ -125,7 +134,7 @@ impl Arena {
     fn find_changes(&mut self) -> u64 {
         self.recover_lost_uploads();
         self.store.changes(&mut self.changes);
-        self.changes.bytes
+        self.changes.bytes + self.uploader.staging.queued().uploaded_bytes
     }
 
     /// The last step that can fail: what it stages must be recorded at once.
@@ -145,6 +154,7 @@ impl Arena {
         if self.changes.bytes > 0 {
             self.store.commit();
         }
+        self.lists.note_flush();
         self.order.flushed();
     }
 }

@@ -39,6 +39,7 @@ impl Arena {
     pub fn shrink_to_fit(&mut self) -> Result<()> {
         self.recover_lost_uploads();
         self.store.release_idle();
+        self.lists.release_idle();
         self.uploader.staging.release();
         self.uploader.scatter.release();
 

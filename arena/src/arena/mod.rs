@@ -9,8 +9,10 @@ pub mod diagnostics;
 mod fields;
 mod frame;
 mod limits;
+mod lists;
 mod memory;
 mod owned;
+mod pools;
 mod prefix;
 mod rebuild;
 #[cfg(feature = "reflect")]
@@ -31,6 +33,7 @@ pub use threads::{Chunk, Pushes, Writer};
 use crate::binding::{Groups, Order};
 use crate::gpu::Gpu;
 use crate::handle::Key;
+use crate::list::Lists;
 use crate::owned::Dropped;
 use crate::plan::{Changes, Terms};
 use crate::store::{Lifetime, Store};
@@ -57,6 +60,7 @@ pub struct Arena {
     uploader: Uploader,
     targets: Targets,
     groups: Groups,
+    lists: Lists,
     order: Order,
     dropped: Dropped,
     /// The records that GL would misread, some of which may have been removed since.

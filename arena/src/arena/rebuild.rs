@@ -6,13 +6,15 @@ use super::Arena;
 use super::builder::check_visibility;
 use crate::Result;
 use crate::gpu::Gpu;
+use crate::list::{Form, Lists};
 use crate::upload::{Targets, Uploader};
 
 impl Arena {
     /// Moves the arena to a new device, as after the old one was lost.
     ///
     /// Every handle and offset stays valid, and the values are restored from the CPU copy. The
-    /// [`epoch`](Self::epoch) changes; pipelines need new layouts from this arena.
+    /// [`epoch`](Self::epoch) changes; pipelines need new layouts from this arena. Lists expire,
+    /// and each pool is sent again with its next list.
     ///
     /// ```
     /// # use {glam::Vec4, uniform_arena::Arena};
@@ -42,8 +44,11 @@ impl Arena {
         let alignment = u64::from(self.store.alignment());
         let largest = gpu.limits.max_buffer_size / alignment * alignment;
 
+        let form =
+            Form::new(&gpu, self.lists.form.options, alignment as u32, self.groups.visibility)?;
         self.targets = Targets::new(&gpu, self.targets.extra_usage, &self.store)?;
         self.uploader = Uploader::default();
+        self.lists = Lists::new(form, self.lists.frame + 1);
         self.ceiling = u64::from(self.ceiling).min(largest) as u32;
         self.terms.costs = gpu.costs();
         self.groups.begin_frame();

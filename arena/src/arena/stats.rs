@@ -21,6 +21,8 @@ pub struct Stats {
     /// Upload memory, idle or in flight, and what is kept for [writers](Arena::writer) and for
     /// [`write_batch`](Arena::write_batch).
     pub staging_bytes: u64,
+    /// The GPU buffers that hold pools and lists, beside the capacity.
+    pub list_bytes: u64,
 }
 
 impl Arena {
@@ -32,6 +34,7 @@ impl Arena {
             capacity: self.store.capacity().into(),
             shadow_bytes: shadow.bytes(),
             staging_bytes: uploader.staging.bytes() + uploader.scatter.bytes() + for_writes,
+            list_bytes: self.lists.pools.bytes() + self.lists.pages.bytes(),
             ..Stats::default()
         };
         for allocation in self.store.allocations() {

@@ -10,7 +10,7 @@ use std::ops::{Deref, Range};
 pub(crate) use group::Buffers;
 pub use group::Group;
 pub(crate) use groups::{Groups, Runs, layout};
-pub(crate) use order::Order;
+pub(crate) use order::{Order, Unflushed};
 pub use shape::Shape;
 
 use crate::handle::Key;

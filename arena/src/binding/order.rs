@@ -20,9 +20,24 @@ impl Noted {
     }
 }
 
+/// Something that was bound with changes that no flush had sent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Unflushed {
+    Value { offset: u32 },
+    List,
+}
+
+impl Unflushed {
+    pub fn offset(self) -> Option<u32> {
+        if let Self::Value { offset } = self { Some(offset) } else { None }
+    }
+}
+
+/// Noted in place of an offset, for a list or a pool. Buffers end well before it.
+const LIST: u32 = u32::MAX - 1;
+
 #[derive(Debug, Default)]
 pub(crate) struct Order {
-    /// A value that was bound with changes that no flush had sent.
     bound_unflushed: Noted,
     /// A bit for each aligned unit of the buffer that was bound this frame. It only feeds a
     /// warning, so threads set bits without a locked instruction, and may lose one another's.
@@ -48,8 +63,18 @@ impl Order {
     }
 
     #[inline]
-    pub fn bound_unflushed(&self) -> Option<u32> {
-        self.bound_unflushed.get()
+    pub fn bound_unflushed(&self) -> Option<Unflushed> {
+        let noted = self.bound_unflushed.get();
+        noted.map(
+            |offset| if offset == LIST { Unflushed::List } else { Unflushed::Value { offset } },
+        )
+    }
+
+    #[inline]
+    pub fn note_unflushed_list(&self) {
+        if self.bound_unflushed.get().is_none() {
+            self.bound_unflushed.set(LIST);
+        }
     }
 
     #[inline]
@@ -114,10 +139,14 @@ impl Order {
 
     /// Only a warning, because a frame that was abandoned before its flush looks the same.
     fn warn_of_no_flush(&mut self) {
-        if let Some(offset) = self.bound_unflushed().filter(|_| !self.warned_of_no_flush) {
+        if let Some(unflushed) = self.bound_unflushed().filter(|_| !self.warned_of_no_flush) {
             self.warned_of_no_flush = true;
+            let what = match unflushed {
+                Unflushed::Value { offset } => format!("the value at offset {offset}"),
+                Unflushed::List => "a list or a pool".into(),
+            };
             log::warn!(
-                "the value at offset {offset} was bound last frame, but its change was never \
+                "{what} was bound last frame, but its change was never \
                  flushed. If that frame was submitted, it drew zeros or an older value. \
                  Call `flush_into` before the pass, or `flush` before `submit`."
             );

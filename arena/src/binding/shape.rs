@@ -34,6 +34,11 @@ impl Shape {
         Self { size: size.next_multiple_of(ROW as u64), storage_element: None }
     }
 
+    /// A storage array whose elements have `size` bytes.
+    pub(crate) const fn storage(size: u32) -> Self {
+        Self { size: size as u64, storage_element: Some(size) }
+    }
+
     /// The layout entry for [`Arena::binding`](crate::Arena::binding), whose offset is given at
     /// each draw.
     pub fn layout_entry(self, binding: u32, visibility: ShaderStages) -> BindGroupLayoutEntry {

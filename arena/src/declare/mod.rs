@@ -11,7 +11,7 @@ pub(crate) use syntax::wgsl_type;
 
 use crate::__derive::Constants;
 use crate::layout::Layout;
-use crate::{Access, BatchLayout, Result, Uniform};
+use crate::{Access, BatchLayout, ListLayout, Result, Uniform};
 
 /// Writes the shader's side of your types, so that the two cannot disagree.
 ///
@@ -66,7 +66,26 @@ enum Item {
     Type(Layout),
     Constants(Vec<(String, u32)>),
     Uniform { binding: Binding, value: Layout },
-    Batch { binding: Binding, element: Layout, stride: u32, window_len: u32, access: Access },
+    Array(Array),
+}
+
+/// Many values at one binding, and the function that reads one of them.
+#[derive(Clone, Debug)]
+struct Array {
+    /// It names the function.
+    binding: Binding,
+    holds: Holds,
+    element: Layout,
+    stride: u32,
+    window_len: u32,
+    access: Access,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Holds {
+    Batch,
+    List,
+    Pool,
 }
 
 #[derive(Clone, Debug)]
@@ -144,8 +163,27 @@ impl Declarations {
         name: &str,
     ) -> Self {
         let binding = Binding { group, index: binding, name: name.into() };
-        let (stride, window_len) = (layout.stride(), layout.window_len());
-        self.with(Item::Batch { binding, element: T::layout(), stride, window_len, access })
+        self.with_array(binding, Holds::Batch, layout, access)
+    }
+
+    /// Declares the structs of `T`, the whole of the group that
+    /// [`draw_list`](crate::Arena::draw_list) sets, and `fn name(instance: u32) -> T`, which takes
+    /// the `instance_index`. See [`Arena::list_layout`](crate::Arena::list_layout).
+    ///
+    /// The group's variables are called `name_list` and `name_indices`.
+    pub fn list<T: Uniform>(self, layout: &ListLayout<T>, group: u32, name: &str) -> Self {
+        let binding = Binding { group, index: 0, name: name.into() };
+        self.with_array(binding, Holds::List, &layout.elements, layout.access)
+    }
+
+    /// Declares the structs of `T`, the whole of the group that
+    /// [`bind_pool`](crate::Arena::bind_pool) sets, and `fn name(index: u32) -> T`, which takes an
+    /// [id's index](crate::Id::index).
+    ///
+    /// The group's variable is called `name_pool`.
+    pub fn pool<T: Uniform>(self, group: u32, name: &str) -> Self {
+        let binding = Binding { group, index: 0, name: name.into() };
+        self.with_array(binding, Holds::Pool, &BatchLayout::<T>::dense(), Access::Storage)
     }
 
     /// WGSL, to go before the rest of your shader. With `f16`, it starts with `enable f16;`.
@@ -163,6 +201,17 @@ impl Declarations {
     /// That language has no binding numbers: the block of a variable `name` is called `name_block`.
     pub fn glsl_es_300(&self) -> Result<String> {
         source::write(&self.items, Language::GlslEs300)
+    }
+
+    fn with_array<T: Uniform>(
+        self,
+        binding: Binding,
+        holds: Holds,
+        layout: &BatchLayout<T>,
+        access: Access,
+    ) -> Self {
+        let (element, stride, window_len) = (T::layout(), layout.stride(), layout.window_len());
+        self.with(Item::Array(Array { binding, holds, element, stride, window_len, access }))
     }
 
     fn with(mut self, item: Item) -> Self {

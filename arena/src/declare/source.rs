@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::names::{self, Scope};
 use super::portable::{Cell, portable};
 use super::syntax::Language;
-use super::{Binding, Item};
+use super::{Array, Binding, Holds, Item};
 use crate::layout::{Kind, Layout, Rules, Scalar};
 use crate::{Access, Error, Result};
 
@@ -56,38 +56,59 @@ impl Source {
                 self.bindings.push(language.uniform(binding, &value));
                 Ok(())
             }
-            Item::Batch { binding, element, stride, window_len, access } => {
-                // WebGL2 has no arrays of arrays, and is what uniform windows are for.
-                let cell = Cell::new(element, u64::from(*stride), false, language);
-                self.add_batch(binding, &portable(element, language), cell, *window_len, *access)
-            }
+            Item::Array(array) => self.add_array(array),
         }
     }
 
-    fn add_batch(
-        &mut self,
-        binding: &Binding,
-        element: &Layout,
-        cell: Cell,
-        window_len: u32,
-        access: Access,
-    ) -> Result<()> {
+    fn add_array(&mut self, array: &Array) -> Result<()> {
+        let Array { ref binding, holds, ref element, stride, window_len, access } = *array;
         let (language, function) = (self.language, &binding.name);
+        let named = |suffix: &str, index| Binding {
+            name: format!("{}_{suffix}", function.trim_end_matches('_')),
+            index,
+            ..*binding
+        };
+        let (suffix, parameter) = match holds {
+            Holds::Batch => ("batch", "instance"),
+            Holds::List => ("list", "instance"),
+            Holds::Pool => ("pool", "index"),
+        };
+        // WebGL2 has no arrays of arrays, and is what uniform windows are for.
+        let cell = Cell::new(element, stride.into(), false, language);
+        let values = named(suffix, binding.index);
         self.claim(function, None)?;
         self.claim_binding(binding)?;
-        let name = format!("{}_batch", function.trim_end_matches('_'));
-        self.add_variable(&name, &cell.layout)?;
-        let getter =
-            language.function(function, element, &format!("{name}[instance]{}", cell.access));
-        let array = Binding { name, ..*binding };
-        let variable = match access {
-            Access::Uniform => language
-                .uniform(&array, &Layout::array(Rules::Wgsl, cell.layout, window_len.into())),
-            Access::Storage => language.storage(&array, &cell.layout).ok_or_else(|| {
-                self.refuse(function, "the language has no storage buffers; use `Access::Uniform`")
-            })?,
-        };
-        self.bindings.extend([variable, getter]);
+        self.add_variable(&values.name, &cell.layout)?;
+        match access {
+            Access::Uniform => {
+                let window = Layout::array(Rules::Wgsl, cell.layout, window_len.into());
+                self.bindings.push(language.uniform(&values, &window));
+            }
+            Access::Storage => self.add_storage(function, &values, &cell.layout)?,
+        }
+
+        let mut position = parameter.to_owned();
+        if (holds, access) == (Holds::List, Access::Storage) {
+            let (indices, index) = (named("indices", 1), Layout::scalar(Scalar::U32));
+            self.claim_binding(&indices)?;
+            self.add_variable(&indices.name, &index)?;
+            self.add_storage(function, &indices, &index)?;
+            position = language.position_in_list(&indices.name);
+        }
+        let value = format!("{}[{position}]{}", values.name, cell.access);
+        self.bindings.push(language.function(
+            function,
+            parameter,
+            &portable(element, language),
+            &value,
+        ));
+        Ok(())
+    }
+
+    fn add_storage(&mut self, function: &str, binding: &Binding, element: &Layout) -> Result<()> {
+        let problem = "the language has no storage buffers; use `Access::Uniform`";
+        let variable = self.language.storage(binding, element);
+        self.bindings.push(variable.ok_or_else(|| self.refuse(function, problem))?);
         Ok(())
     }
 

@@ -95,13 +95,33 @@ impl Language {
         }
     }
 
-    /// A function of `instance`.
-    pub fn function(self, name: &str, result: &Layout, expression: &str) -> String {
+    /// Where the value of `instance` lies, in a list whose `indices` are in storage. The `list`
+    /// module explains it. Both branches are evaluated, so the first stays within the array.
+    pub fn position_in_list(self, indices: &str) -> String {
+        if self == Self::Wgsl {
+            let len = format!("arrayLength(&{indices})");
+            format!(
+                "select({indices}[min(instance, {len} - 1u)], instance - {len}, instance >= {len})"
+            )
+        } else {
+            let len = format!("uint({indices}.length())");
+            format!("instance < {len} ? {indices}[min(instance, {len} - 1u)] : instance - {len}")
+        }
+    }
+
+    /// A function of one `u32`.
+    pub fn function(
+        self,
+        name: &str,
+        parameter: &str,
+        result: &Layout,
+        expression: &str,
+    ) -> String {
         let result = self.type_name(result);
         let signature = match self {
-            Self::Wgsl => format!("fn {name}(instance: u32) -> {result}"),
-            Self::Glsl450 => format!("{result} {name}(uint instance)"),
-            Self::GlslEs300 => format!("{result} {name}(highp uint instance)"),
+            Self::Wgsl => format!("fn {name}({parameter}: u32) -> {result}"),
+            Self::Glsl450 => format!("{result} {name}(uint {parameter})"),
+            Self::GlslEs300 => format!("{result} {name}(highp uint {parameter})"),
         };
         format!("{signature} {{\n    return {expression};\n}}\n")
     }

@@ -20,6 +20,8 @@ pub struct Costs {
     pub per_record: f64,
     /// Staging, copying and scattering one byte.
     pub per_scattered_byte: f64,
+    /// Packing one byte of a pool, which has no packed copy, on top of copying or scattering it.
+    pub per_packed_byte: f64,
     /// Has no effect.
     #[deprecated(since = "0.1.1", note = "it has no effect")]
     pub mirror_from: u32,
@@ -40,6 +42,7 @@ impl Costs {
         // A value of 32 bytes takes 120 to 220 ns, one of 128 takes 300, and one of 1,024 takes 1,800.
         per_record: 130.0,
         per_scattered_byte: 1.3,
+        per_packed_byte: 0.3,
         mirror_from: 256 << 10,
     };
 
@@ -55,8 +58,19 @@ impl Costs {
         // A value of 32 bytes takes 12 ns, one of 128 takes 36, and one of 1,024 takes 260.
         per_record: 5.0,
         per_scattered_byte: 0.24,
+        per_packed_byte: 0.1,
         ..Self::SOFTWARE
     };
+
+    /// The costs for a source that packs what it sends.
+    pub(crate) fn with_packing(self) -> Self {
+        Self {
+            per_copied_byte: self.per_copied_byte + self.per_packed_byte,
+            per_cached_byte: self.per_cached_byte + self.per_packed_byte,
+            per_scattered_byte: self.per_scattered_byte + self.per_packed_byte,
+            ..self
+        }
+    }
 
     /// The costs for changes that lie within `extent` bytes.
     pub(super) fn within(self, extent: u32) -> Self {

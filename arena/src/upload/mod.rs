@@ -11,9 +11,8 @@ use wgpu::Buffer;
 use command::Command;
 pub use command::FlushReport;
 use scatter::Scatter;
-pub(crate) use source::Source;
-use staging::Staging;
-pub(crate) use staging::{IfDropped, Submitter};
+pub(crate) use source::{Out, Source};
+pub(crate) use staging::{IfDropped, Staged, Staging, Submitter};
 pub(crate) use targets::Targets;
 
 use crate::Result;

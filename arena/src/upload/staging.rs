@@ -147,6 +147,13 @@ impl Staging {
         chunk.report = chunk.report.and(report);
     }
 
+    /// Has the next flush copy `staged`, of which `changed_bytes` are values, to `target`.
+    pub fn queue_copy(&mut self, staged: Staged, target: &Buffer, offset: u64, changed_bytes: u64) {
+        let Staged { offset: source, len, .. } = staged;
+        let copy = Command::Copy { source, target: target.clone(), offset, len };
+        self.queue(staged, [copy].into_iter(), Route::OneCopy, changed_bytes);
+    }
+
     /// What a flush would do now.
     pub fn queued(&self) -> FlushReport {
         self.active.iter().map(|chunk| chunk.report).fold(FlushReport::default(), FlushReport::and)

@@ -9,7 +9,7 @@ use wgpu::{BufferUsages, Limits, ShaderStages};
 use crate::support::{Gpu, value};
 
 #[track_caller]
-fn says<T: Debug>(result: Result<T>, phrases: &[&str]) {
+pub fn says<T: Debug>(result: Result<T>, phrases: &[&str]) {
     let error = result.unwrap_err();
     // `unwrap` and a `?` in `main` print the second form.
     for message in [format!("{error}"), format!("{error:?}")] {

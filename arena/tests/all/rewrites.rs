@@ -34,7 +34,7 @@ fn thousands_of_pushes_arrive_beside_one_set() {
         let lasting = insert_objects(&mut arena, 100);
         for frame in 0..6 {
             arena.begin_frame();
-            arena.set(lasting[0], &object(0, 0)).unwrap();
+            arena.set(lasting[50], &object(50, 0)).unwrap();
             let (pushed, chunks) = arena.push_chunks(5000, 1024).unwrap();
             chunks.into_iter().for_each(|mut chunk| chunk.fill_with(|at| object(at, frame)));
             arena.flush().unwrap();

@@ -3,6 +3,7 @@
 #[path = "../../../examples/common/canvas.rs"]
 mod canvas;
 mod groups;
+mod lists;
 mod stage;
 
 use glam::UVec4;
@@ -10,7 +11,7 @@ use uniform_arena::{Access, Arena, Cached, Declarations, Error, Group, Shape};
 use wgpu::{BindGroupEntry, ShaderStages};
 
 use crate::support::{Driver, grow};
-use canvas::Canvas;
+pub use canvas::Canvas;
 use stage::{Dot, Stage, dot, insert_dots, shader};
 
 fn draw_three_ways<const ROWS: usize>(stage: &Stage, arena: &mut Arena, stride: u32) {
