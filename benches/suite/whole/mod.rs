@@ -3,6 +3,7 @@
 mod bindings;
 mod handles;
 mod kept;
+mod lists;
 mod rewritten;
 mod trial;
 mod world;
@@ -71,10 +72,12 @@ impl Work {
     }
 
     fn against_peers(self, suite: &mut Suite) {
+        self.measure::<lists::Pooled>(suite, "pool");
         self.measure::<kept::Scatter>(suite, "scatter");
         self.measure::<kept::Copies>(suite, "kept-copies");
         self.measure::<kept::Rewrite>(suite, "kept-rewrite");
         self.measure::<rewritten::Packed>(suite, "packed-rewrite");
+        self.measure::<lists::PushValues>(suite, "push-values");
         if suite.full || self.count <= MOST_DRAWN_SINGLY {
             self.measure::<handles::Set>(suite, "set");
             self.measure::<rewritten::BeltBinds>(suite, "belt-binds");
