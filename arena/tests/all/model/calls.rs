@@ -44,13 +44,15 @@ impl Run<'_> {
     }
 
     fn add_prefix(&mut self, len: usize, life: Life) {
-        let (joints, bytes) = joints(self.seed(), len);
+        let (joints, mut bytes) = joints(self.seed(), len);
+        // An empty prefix still takes a row.
+        bytes.resize(bytes.len().max(16), 0);
         let call = if life == Life::Pushed {
             Arena::push_prefix::<_, JOINTS>
         } else {
             Arena::insert_prefix::<_, JOINTS>
         };
-        if !(1..=JOINTS).contains(&len) {
+        if len > JOINTS {
             return assert!(matches!(
                 call(&mut self.arena, &joints),
                 Err(Error::OutOfRange { .. })
