@@ -136,6 +136,8 @@ def ratios() -> Iterator[Ratio]:
     yield Ratio("Packing", "pack/10000", "arena", Peers("Copying `Pod`s", ["pod-copy"]))
     yield Ratio("Packing", "pack/10000", "arena", Peers("The faster of encase and crevice", ["encase", "crevice"]))
     yield Ratio("`bind`", "draw/10000", "arena", Peers("`set_bind_group`", ["set_bind_group"]))
+    yield Ratio("`bind_group_with`", "draw/10000", "arena-group-per-draw", Peers("`set_bind_group`", ["set_bind_group"]), "floor 0.83")
+    yield Ratio("`bind_group`", "draw/10000", "arena-group-each", Peers("`set_bind_group`, a group each", ["set_bind_group-each"]), "floor 0.83")
     allocators = Peers("slotmap and offset-allocator", ["slotmap+offset-allocator"])
     yield Ratio("`insert` and `remove`", "churn/100000/1000", "arena", allocators)
     yield Ratio("Filling a batch on two threads", "threads/100000", "2", Peers("One thread", ["1"]))

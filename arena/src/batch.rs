@@ -4,7 +4,7 @@ use std::any::type_name;
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use crate::binding::{View, sealed::Bindable};
+use crate::binding::{ValueType, View, sealed::Bindable};
 use crate::handle::{About, Key, impl_plain_data, sealed::Entry};
 use crate::plan::ROW;
 use crate::{Error, Result, Shape, Uniform};
@@ -131,6 +131,7 @@ pub struct Window {
     pub(crate) room: u32,
     pub(crate) stride: u32,
     pub(crate) shape: Shape,
+    pub(crate) element: &'static str,
 }
 
 impl Window {
@@ -151,6 +152,10 @@ impl Bindable for Window {
         let Self { key, first, room, stride, shape, .. } = *self;
         let offset = key.slot.offset + first * stride;
         View { key, slots: first..first + room, span: offset..offset + room * stride, shape }
+    }
+
+    fn value_type(&self) -> ValueType {
+        ValueType::Window { element: self.element }
     }
 }
 

@@ -199,6 +199,16 @@ pub enum Error {
         problem: Box<str>,
     },
 
+    /// A [`Group`](crate::Group) does not fit its layout, or that layout cannot be made.
+    #[error("bad group `{label}`: {problem}")]
+    #[non_exhaustive]
+    BadGroup {
+        /// The label of its [`GroupLayout`](crate::GroupLayout).
+        label: Box<str>,
+        /// What is wrong, and the cure.
+        problem: Box<str>,
+    },
+
     /// `flush_into` was called after a value was bound with changes that no flush had sent.
     #[error(
         "{} was bound before it was flushed, so `flush_into` would upload it after its draw; {}",
@@ -394,6 +404,11 @@ impl Error {
     #[cold]
     pub(crate) fn bad_option(option: &'static str, problem: impl Into<Box<str>>) -> Self {
         Self::BadOption { option, problem: problem.into() }
+    }
+
+    #[cold]
+    pub(crate) fn bad_group(label: &str, problem: String) -> Self {
+        Self::BadGroup { label: label.into(), problem: problem.into() }
     }
 
     /// Refuses a `requested` that is outside `allowed`.

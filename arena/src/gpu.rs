@@ -75,21 +75,30 @@ impl Gpu {
         Ok(recorded)
     }
 
-    /// Creates something, and returns the error that wgpu would have sent to its handler.
+    /// See [`attempt`].
     pub fn attempt<T>(&self, create: impl FnOnce() -> T) -> Result<T, wgpu::Error> {
-        if self.is_webgpu() {
-            // A browser answers a scope too late to act on, and the scope would swallow the error.
-            return Ok(create());
-        }
-        let scopes = [ErrorFilter::Validation, ErrorFilter::OutOfMemory, ErrorFilter::Internal]
-            .map(|filter| self.device.push_error_scope(filter));
-        let mut result = Ok(create());
-        for scope in scopes.into_iter().rev() {
-            let answer = pin!(scope.pop()).poll(&mut Context::from_waker(Waker::noop()));
-            if let Poll::Ready(Some(error)) = answer {
-                result = Err(error);
-            }
-        }
-        result
+        attempt(&self.device, self.info.backend, create)
     }
+}
+
+/// Creates something, and returns the error that wgpu would have sent to its handler.
+pub(crate) fn attempt<T>(
+    device: &Device,
+    backend: Backend,
+    create: impl FnOnce() -> T,
+) -> Result<T, wgpu::Error> {
+    if backend == Backend::BrowserWebGpu {
+        // A browser answers a scope too late to act on, and the scope would swallow the error.
+        return Ok(create());
+    }
+    let scopes = [ErrorFilter::Validation, ErrorFilter::OutOfMemory, ErrorFilter::Internal]
+        .map(|filter| device.push_error_scope(filter));
+    let mut result = Ok(create());
+    for scope in scopes.into_iter().rev() {
+        let answer = pin!(scope.pop()).poll(&mut Context::from_waker(Waker::noop()));
+        if let Poll::Ready(Some(error)) = answer {
+            result = Err(error);
+        }
+    }
+    result
 }

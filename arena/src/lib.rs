@@ -39,7 +39,8 @@
 //! | Read a value back | [`Arena::get`] and [`Unpack`](trait@Unpack) |
 //! | Generate the shader's side | [`Declarations`] |
 //! | Draw thousands of objects that come, go and change | [`Pool`] and [`Arena::push_list`] |
-//! | Put a value beside textures, as in a material | [`Group`] |
+//! | Have a value removed when its node is dropped | [`Owned`] |
+//! | Put values beside textures, as in a material | [`GroupLayout`] and [`Group`] |
 //! | Build a bind group or a bundle yourself | [`Arena::set_bind_group`] and [`Cached`] |
 //! | Draw many objects with few binds | [`Arena::batch_layout`] |
 //! | Change a part of a large value | [`Arena::set_field`] |
@@ -81,7 +82,7 @@ mod upload;
 pub use arena::diagnostics;
 pub use arena::{Arena, ArenaBuilder, Cached, Chunk, Pushes, Stats, Writer};
 pub use batch::{Access, Batch, BatchLayout, Window, Windows};
-pub use binding::{Bindable, Group, Pass, Shape};
+pub use binding::{Bindable, Group, GroupLayout, GroupLayoutBuilder, Pass, Shape};
 pub use declare::Declarations;
 pub use error::{Error, Result};
 pub use field::FieldPath;

@@ -6,7 +6,7 @@ use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 
-use crate::binding::{View, sealed::Bindable};
+use crate::binding::{ValueType, View, sealed::Bindable};
 use crate::handle::{Key, sealed::Entry};
 use crate::store::Slot;
 use crate::{Batch, Handle, Uniform};
@@ -96,6 +96,11 @@ impl<T: Ownable<Handle: Bindable>> Bindable for Owned<T> {
     #[inline]
     fn view(&self) -> View {
         self.handle.view()
+    }
+
+    #[inline]
+    fn value_type(&self) -> ValueType {
+        self.handle.value_type()
     }
 
     fn share(&self) -> Option<Owner> {

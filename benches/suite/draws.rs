@@ -1,6 +1,6 @@
 //! Encoding one draw for each object, or for each window of a batch.
 
-use uniform_arena::{Access, Shape, Uniform};
+use uniform_arena::{Access, Group, GroupLayout, GroupLayoutBuilder, Shape, Uniform};
 use wgpu::{BindGroup, BindGroupLayout, PrimitiveTopology, RenderPass};
 
 use crate::canvas::{Canvas, Program};
@@ -29,12 +29,57 @@ pub fn run(suite: &mut Suite) {
             }
         })
     });
+    suite.measure(&work, "arena-group-per-draw", |gpu| {
+        let Slots { mut arena, handles } = Slots::new(gpu, &objects, None);
+        let layout = described().per_draw::<Model>(0, "objects").build(&gpu.device).unwrap();
+        let group = layout.group();
+        Drawing::new(gpu, layout.bind_group_layout(), 1, move |pass| {
+            arena.begin_frame();
+            for handle in &handles {
+                arena.bind_group_with(pass, 0, &group, [(0, handle)]).unwrap();
+                pass.draw(0..1, 0..1);
+            }
+        })
+    });
     suite.measure(&work, "set_bind_group", |gpu| {
         let (layout, groups) = peer_groups(gpu, &objects, Way::BeltRewrite);
         let offsets: Vec<u32> = (0..COUNT).map(|index| (index * ALIGNMENT) as u32).collect();
         Drawing::new(gpu, &layout, 1, move |pass| {
             for &offset in &offsets {
                 pass.set_bind_group(0, &groups[0], &[offset]);
+                pass.draw(0..1, 0..1);
+            }
+        })
+    });
+    suite.measure(&work, "arena-group-each", |gpu| {
+        let Slots { mut arena, handles } = Slots::new(gpu, &objects, None);
+        let layout = described().value::<Model>(0, "objects").build(&gpu.device).unwrap();
+        let groups: Vec<Group> = handles.iter().map(|it| layout.group().value(0, it)).collect();
+        Drawing::new(gpu, layout.bind_group_layout(), 1, move |pass| {
+            arena.begin_frame();
+            for group in &groups {
+                arena.bind_group(pass, 0, group).unwrap();
+                pass.draw(0..1, 0..1);
+            }
+        })
+    });
+    suite.measure(&work, "set_bind_group-each", |gpu| {
+        let Slots { arena, handles } = Slots::new(gpu, &objects, None);
+        let layout = described().value::<Model>(0, "objects").build(&gpu.device).unwrap();
+        let layout = layout.bind_group_layout();
+        let create_group = |handle| {
+            let resource = arena.fixed_binding(handle).unwrap();
+            let entries = &[wgpu::BindGroupEntry { binding: 0, resource }];
+            gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
+                label: None,
+                layout,
+                entries,
+            })
+        };
+        let groups: Vec<BindGroup> = handles.iter().map(create_group).collect();
+        Drawing::new(gpu, layout, 1, move |pass| {
+            for group in &groups {
+                pass.set_bind_group(0, group, &[]);
                 pass.draw(0..1, 0..1);
             }
         })
@@ -59,6 +104,11 @@ pub fn run(suite: &mut Suite) {
             }
         })
     });
+}
+
+/// Visible to the one stage that the peers' groups are.
+fn described() -> GroupLayoutBuilder {
+    GroupLayout::builder("objects").visibility(wgpu::ShaderStages::VERTEX)
 }
 
 /// A bind group for each of a peer's buffers.
@@ -96,7 +146,7 @@ struct Drawing<F> {
     draw: F,
 }
 
-impl<F: Fn(&mut RenderPass<'_>)> Drawing<F> {
+impl<F: FnMut(&mut RenderPass<'_>)> Drawing<F> {
     fn new(gpu: &Gpu, layout: &BindGroupLayout, objects_per_bind: u32, draw: F) -> Self {
         let source = format!(
             "const COUNT = {objects_per_bind};{}",
@@ -107,7 +157,7 @@ impl<F: Fn(&mut RenderPass<'_>)> Drawing<F> {
     }
 }
 
-impl<F: Fn(&mut RenderPass<'_>)> Trial for Drawing<F> {
+impl<F: FnMut(&mut RenderPass<'_>)> Trial for Drawing<F> {
     fn round(&mut self) -> Timing {
         self.gpu.frame(|encoder| (self.draw)(&mut self.canvas.begin_pass(encoder, &self.pipeline)))
     }

@@ -165,8 +165,8 @@ impl Arena {
             }
             Access::Storage => (1, slots, self.storage_shape(batch)?),
         };
-        let stride = batch.layout.stride;
-        let whole = Window { key: batch.key, first: 0, len, room: slots, stride, shape };
+        let (stride, element) = (batch.layout.stride, type_name::<T>());
+        let whole = Window { key: batch.key, first: 0, len, room: slots, stride, shape, element };
         Ok(Windows { whole, window_len, numbers: 0..count })
     }
 

@@ -3,8 +3,8 @@
 use wgpu::{BindGroup, BindGroupLayout, BindingResource};
 
 use super::Arena;
-use crate::binding::{self, Buffers, Runs, View};
-use crate::{Bindable, Error, Group, Pass, Result, Shape, Uniform};
+use crate::binding::{self, Runs, View};
+use crate::{Bindable, Error, Pass, Result, Shape, Uniform};
 
 impl Arena {
     /// The layout, for your pipeline, of the group that [`bind`](Self::bind) sets for a `T`:
@@ -57,27 +57,6 @@ impl Arena {
         Ok(())
     }
 
-    /// Sets bind group `index` to a [`Group`], whose values are checked as [`bind`](Self::bind)
-    /// checks its one.
-    ///
-    /// # Errors
-    ///
-    /// Those of `bind`.
-    ///
-    /// # Panics
-    ///
-    /// Entries that do not fit the group's layout are a wgpu validation error, which by default
-    /// panics. So is a group that dates from before a [`rebuild`](Self::rebuild) on another device.
-    pub fn bind_group(&self, pass: &mut impl Pass, index: u32, group: &Group) -> Result<()> {
-        group.views().try_for_each(|view| self.check_view(view))?;
-        let with_earlier = self.groups.uses_earlier(runs(pass));
-        let buffers = Buffers { arena: self.id, epoch: self.epoch, with_earlier };
-        let built = group.on(buffers, &self.groups, &self.gpu.device);
-        group.views().for_each(|view| self.note_bind(runs(pass), view));
-        pass.set_group(index, &built, &[]);
-        Ok(())
-    }
-
     /// The resource for a [`Shape::layout_entry`] in a bind group of your own.
     ///
     /// Set that group with [`set_bind_group`](Self::set_bind_group), and keep it in a
@@ -109,7 +88,7 @@ impl Arena {
     /// The resource for a [`Shape::fixed_layout_entry`] in a bind group of your own, which then
     /// always shows `value`.
     ///
-    /// Prefer a [`Group`]. The arena does not see this one being set, so it cannot report that
+    /// Prefer a [`Group`](crate::Group). The arena does not see this one being set, so it cannot report that
     /// the value was removed, or flushed too late.
     ///
     /// # Errors
@@ -125,6 +104,9 @@ impl Arena {
     ///
     /// Each value comes with its binding number, in any order: wgpu wants the offsets by rising
     /// number, and gets them so.
+    ///
+    /// Prefer a [`GroupLayout`](crate::GroupLayout). wgpu does not say what a bind group holds, so
+    /// the arena cannot tell that this one shows a replaced buffer, or has other entries.
     ///
     /// ```
     /// # use {glam::{Mat4, Vec4}, uniform_arena::{Arena, Shape}};
@@ -174,7 +156,7 @@ impl Arena {
 
     /// `rebuild` checks that the new device can bind every uniform, but not every storage window.
     #[inline]
-    fn check_view(&self, view: &View) -> Result<()> {
+    pub(super) fn check_view(&self, view: &View) -> Result<()> {
         self.check(view.key)?;
         match view.shape.storage_element {
             None => Ok(()),
@@ -183,7 +165,7 @@ impl Arena {
     }
 
     #[inline(always)]
-    fn note_bind(&self, runs: Runs, view: &View) {
+    pub(super) fn note_bind(&self, runs: Runs, view: &View) {
         self.targets.expose();
         // A bundle reads nothing until it is replayed, so it may be recorded before the flush.
         if runs == Runs::Later {
@@ -207,6 +189,6 @@ impl Arena {
 }
 
 #[inline(always)]
-fn runs<P: Pass>(_: &P) -> Runs {
+pub(super) fn runs<P: Pass>(_: &P) -> Runs {
     P::RUNS
 }

@@ -7,8 +7,8 @@ use crate::Arena;
 /// Holds a bind group, a render bundle or anything else that refers to an arena's buffer, and
 /// builds it again exactly when that buffer has been replaced.
 ///
-/// It watches nothing else: after you replace a texture, assign a new `Cached`. For a bind group
-/// that always shows the same values, a [`Group`](crate::Group) is less work.
+/// It watches nothing else: after you replace a texture, assign a new `Cached`. For a bind group,
+/// a [`Group`](crate::Group) is less work, and is checked.
 ///
 /// ```
 /// # use uniform_arena::{Arena, Cached, Error};

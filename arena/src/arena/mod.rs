@@ -8,6 +8,7 @@ mod cached;
 pub mod diagnostics;
 mod fields;
 mod frame;
+mod groups;
 mod limits;
 mod lists;
 mod memory;

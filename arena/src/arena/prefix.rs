@@ -6,7 +6,7 @@ use super::Arena;
 use crate::__derive::{EndsIn, EndsInArray, Tail};
 use crate::packing::with_packed;
 use crate::store::{Geometry, Lifetime};
-use crate::{Error, Handle, Result, Shape, Uniform};
+use crate::{Entry, Error, Handle, Result, Shape, Uniform};
 
 const PAST_THE_ARRAY: &str = "give no more elements than the array has";
 const NEEDS_ROOM: &str = "stay within the prefix, or reserve more with `insert_with_room`";
@@ -107,10 +107,10 @@ impl Arena {
     /// [`Error::OutOfRange`] for more elements than the value has room for.
     pub fn set_prefix<T, const N: usize>(
         &mut self,
-        handle: Handle<impl EndsIn<T, N>>,
+        handle: impl Entry<Handle = Handle<impl EndsIn<T, N>>>,
         elements: &[T],
     ) -> Result<()> {
-        self.replace_prefix(handle, elements)
+        self.replace_prefix(*handle.as_handle(), elements)
     }
 
     fn replace_prefix<V: EndsIn<T, N>, T, const N: usize>(

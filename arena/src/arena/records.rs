@@ -1,10 +1,10 @@
 //! Values with no Rust type, set and read by name.
 
 use super::Arena;
-use crate::Result;
 use crate::gpu::Gpu;
-use crate::reflect::{Locator, Record, Schema, Use, Value, carry};
+use crate::reflect::{AsRecord, Locator, Record, Schema, Use, Value, carry};
 use crate::store::Lifetime;
+use crate::{Entry, Result};
 
 /// Values set by name. These calls need the `reflect` feature.
 impl Arena {
@@ -49,7 +49,8 @@ impl Arena {
 
     /// Replaces one member of a record, named by a string or a [`Path`](crate::reflect::Path).
     ///
-    /// The empty string names the whole value.
+    /// The empty string names the whole value. A typed [`Handle`](crate::Handle) serves too, here
+    /// and wherever a record does, at the cost of making its [`Record`] for each call.
     ///
     /// # Errors
     ///
@@ -59,10 +60,11 @@ impl Arena {
     #[inline]
     pub fn set_named<V: Value>(
         &mut self,
-        record: &Record,
+        entry: impl Entry<Handle: AsRecord>,
         path: &(impl Locator<V> + ?Sized),
         value: &V,
     ) -> Result<()> {
+        let record = &*entry.as_handle().as_record();
         let place = path.place_in(&record.schema, Use::Write)?;
         value.check(&place.layout, path.text())?;
         self.check_part(record.key, place.bytes.end)?;
@@ -80,9 +82,10 @@ impl Arena {
     #[inline]
     pub fn get_named<V: Value>(
         &self,
-        record: &Record,
+        entry: impl Entry<Handle: AsRecord>,
         path: &(impl Locator<V> + ?Sized),
     ) -> Result<V> {
+        let record = &*entry.as_handle().as_record();
         let place = path.place_in(&record.schema, Use::Read)?;
         let bytes = self.bytes_up_to(record, place.bytes.end)?;
         Ok(V::read(&place.layout, &bytes[place.bytes.clone()]))
@@ -112,7 +115,12 @@ impl Arena {
     ///
     /// Those of [`insert_record`](Self::insert_record), or of a record that is removed, expired or
     /// foreign.
-    pub fn migrate(&mut self, record: &Record, schema: &Schema) -> Result<Record> {
+    pub fn migrate(
+        &mut self,
+        entry: impl Entry<Handle: AsRecord>,
+        schema: &Schema,
+    ) -> Result<Record> {
+        let record = &*entry.as_handle().as_record();
         self.store.apply_logs();
         let old = record.schema.layout();
         let bytes = self.bytes_up_to(record, old.size() as usize)?.into_owned();

@@ -23,7 +23,7 @@ impl Arena {
     /// # Errors
     ///
     /// Those of [`bytes`](Self::bytes) and of [`Unpack::unpack`].
-    pub fn get<T: Unpack>(&self, handle: Handle<T>) -> Result<T> {
+    pub fn get<T: Unpack>(&self, handle: impl Entry<Handle = Handle<T>>) -> Result<T> {
         T::unpack(&self.bytes_up_to(handle, T::SIZE)?)
     }
 

@@ -1,78 +1,112 @@
 //! A bind group of values and other resources, which follows the arena's buffer.
 
+use std::any::type_name;
 use std::collections::BTreeMap;
-use std::num::NonZeroU32;
 
-use parking_lot::Mutex;
-use wgpu::{BindGroup, BindGroupEntry, BindGroupLayout, BindingResource};
+use wgpu::{BindGroup, BindGroupEntry, BindGroupLayout, BindingResource, Buffer};
 
-use super::{Groups, Runs, View};
-use crate::Bindable;
+use super::built::Identity;
+use super::{ValueType, View, checks};
+use crate::gpu::Gpu;
+use crate::owned::Owner;
+use crate::packing::with_slot;
+use crate::{Bindable, Error, GroupLayout, Handle, Result, Shape, Uniform};
 
 /// A bind group that holds values of an arena beside textures, samplers and buffers, as a material
-/// does. [`Arena::bind_group`](crate::Arena::bind_group) sets it, and builds it again when the arena has grown.
+/// does. [`Arena::bind_group`](crate::Arena::bind_group) sets it, and builds it again when the
+/// arena has grown.
 ///
-/// It always shows the same handles. For a different one at each draw, see
-/// [`Arena::set_bind_group`](crate::Arena::set_bind_group).
+/// It comes from a [`GroupLayout`], whose page has an example. Making one takes no arena and no
+/// device, so it can be done on any thread: see [`pending`](Self::pending). Its entries are checked
+/// against the layout when it is first bound.
 ///
-/// ```
-/// # use {glam::Vec4, uniform_arena::{Arena, Group, Shape}};
-/// # let (device, queue) = wgpu::Device::noop(&Default::default());
-/// # let mut arena = Arena::new(&device, &queue);
-/// # let sampler = device.create_sampler(&Default::default());
-/// # let stages = wgpu::ShaderStages::COMPUTE;
-/// # let ty = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
-/// # let sampler_entry = wgpu::BindGroupLayoutEntry { binding: 1, visibility: stages, ty, count: None };
-/// let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-///     label: None,
-///     entries: &[Shape::of::<Vec4>().fixed_layout_entry(0, stages), sampler_entry],
-/// });
-/// let tint = arena.insert(&Vec4::ONE)?;
-/// let material = Group::new(&layout).value(0, tint).sampler(1, &sampler);
-///
-/// # let mut encoder = device.create_command_encoder(&Default::default());
-/// # let mut pass = encoder.begin_compute_pass(&Default::default());
-/// arena.bind_group(&mut pass, 2, &material)?;
-/// # Ok::<(), uniform_arena::Error>(())
-/// ```
-///
-/// Naming a binding again replaces what it held. Dropping a group does not remove its values.
-#[derive(Debug)]
+/// Naming a binding again replaces what it held, and a clone shows the same values, so
+/// `material.clone().texture(1, &other)` is a variant.
+#[derive(Clone, Debug)]
 pub struct Group {
     layout: BindGroupLayout,
+    description: Option<GroupLayout>,
+    /// Apart from the rest, because every bind checks them.
+    values: Vec<Value>,
     resources: BTreeMap<u32, Resource>,
-    /// Behind a lock so that passes can be recorded from `&Group`, on any thread.
-    built: Mutex<Option<(Buffers, BindGroup)>>,
+    /// Replaced at every change, since what was built no longer serves.
+    identity: Identity,
 }
 
-/// Tells apart all the sets of buffers that a group can be built on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Buffers {
-    pub arena: NonZeroU32,
-    pub epoch: u64,
-    /// See [`Groups::uses_earlier`].
-    pub with_earlier: bool,
+#[derive(Clone, Debug)]
+pub(crate) struct Value {
+    pub binding: u32,
+    pub view: View,
+    pub ty: ValueType,
+    _owner: Option<Owner>,
 }
 
-#[derive(Debug)]
-enum Resource {
-    Value(View, #[expect(dead_code)] Option<crate::owned::Owner>),
+#[derive(Clone, Debug)]
+pub(super) enum Resource {
+    Pending(Pending),
     Texture(wgpu::TextureView),
     Sampler(wgpu::Sampler),
-    Buffer(wgpu::Buffer),
+    Buffer(Buffer),
+}
+
+/// A value that is packed, and in no arena yet.
+#[derive(Clone, Debug)]
+pub(crate) struct Pending {
+    pub ty: ValueType,
+    pub slot: Box<[u8]>,
 }
 
 impl Group {
-    /// A group with no entries yet. Give it one for each entry of `layout`.
+    /// A group for a layout of your own, in which each value is a [`Shape::fixed_layout_entry`].
+    ///
+    /// Prefer [`GroupLayout::group`]: here no value's type can be checked, and none can differ
+    /// from draw to draw.
     pub fn new(layout: &BindGroupLayout) -> Self {
-        Self { layout: layout.clone(), resources: BTreeMap::new(), built: Mutex::default() }
+        Self {
+            layout: layout.clone(),
+            description: None,
+            values: Vec::new(),
+            resources: BTreeMap::new(),
+            identity: Identity::new(),
+        }
     }
 
-    /// Adds a value of the arena. Its entry in the layout is a
-    /// [`Shape::fixed_layout_entry`](crate::Shape::fixed_layout_entry), with no dynamic offset.
+    pub(super) fn described_by(layout: &GroupLayout) -> Self {
+        Self { description: Some(layout.clone()), ..Self::new(layout.bind_group_layout()) }
+    }
+
+    /// Adds a value of the arena. The group keeps an [`Owned`](crate::Owned) alive, whether it is given the
+    /// owner or a reference to it. Any other value is yours to remove.
     #[must_use]
-    pub fn value(self, binding: u32, value: impl Bindable) -> Self {
-        self.with(binding, Resource::Value(value.view(), value.share()))
+    pub fn value(mut self, binding: u32, value: impl Bindable) -> Self {
+        self.set_value(binding, value.view(), value.value_type(), value.share());
+        self
+    }
+
+    /// Adds a value that is in no arena yet, as a loader thread would.
+    /// [`Arena::insert_pending`](crate::Arena::insert_pending) inserts it, and from then on the
+    /// group [owns](crate::Owned) it.
+    ///
+    /// ```
+    /// # use {glam::Vec4, uniform_arena::{Arena, GroupLayout}};
+    /// # let (device, queue) = wgpu::Device::noop(&Default::default());
+    /// # let mut arena = Arena::new(&device, &queue);
+    /// let layout = GroupLayout::builder("material").value::<Vec4>(0, "tint").build(&device)?;
+    /// let loader = std::thread::spawn(move || layout.group().pending(0, &Vec4::ONE));
+    ///
+    /// let mut material = loader.join().unwrap();
+    /// arena.insert_pending(&mut material)?;
+    /// arena.set(material.handle(0)?, &Vec4::ZERO)?;
+    ///
+    /// drop(material);
+    /// arena.begin_frame();
+    /// assert!(arena.is_empty());
+    /// # Ok::<(), uniform_arena::Error>(())
+    /// ```
+    #[must_use]
+    pub fn pending<T: Uniform>(self, binding: u32, value: &T) -> Self {
+        let slot = with_slot(value, |bytes| bytes.into());
+        self.with(binding, Resource::Pending(Pending { ty: ValueType::of::<T>(), slot }))
     }
 
     /// Adds a texture.
@@ -89,46 +123,114 @@ impl Group {
 
     /// Adds the whole of a buffer of your own.
     #[must_use]
-    pub fn buffer(self, binding: u32, buffer: &wgpu::Buffer) -> Self {
+    pub fn buffer(self, binding: u32, buffer: &Buffer) -> Self {
         self.with(binding, Resource::Buffer(buffer.clone()))
     }
 
-    fn with(mut self, binding: u32, resource: Resource) -> Self {
-        self.resources.insert(binding, resource);
-        Self { built: Mutex::default(), ..self }
+    /// The handle of the value at `binding`, to set or read it by.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::BadGroup`] if there is no `T` there, or it is still [pending](Self::pending).
+    pub fn handle<T: Uniform>(&self, binding: u32) -> Result<Handle<T>> {
+        let value = self.values.iter().find(|value| value.binding == binding);
+        match value.filter(|value| value.ty.is(&ValueType::of::<T>())) {
+            Some(value) => Ok(Handle::new(value.view.key)),
+            None => Err(self.refuse(checks::no_handle(self, binding, type_name::<T>()))),
+        }
     }
 
-    pub(crate) fn views(&self) -> impl Iterator<Item = &View> {
-        self.resources.values().filter_map(|resource| match resource {
-            Resource::Value(view, _) => Some(view),
+    fn with(mut self, binding: u32, resource: Resource) -> Self {
+        self.vacate(binding);
+        self.resources.insert(binding, resource);
+        self
+    }
+
+    pub(crate) fn set_value(
+        &mut self,
+        binding: u32,
+        view: View,
+        ty: ValueType,
+        owner: Option<Owner>,
+    ) {
+        self.vacate(binding);
+        self.values.push(Value { binding, view, ty, _owner: owner });
+    }
+
+    fn vacate(&mut self, binding: u32) {
+        self.values.retain(|value| value.binding != binding);
+        self.resources.remove(&binding);
+        self.identity = Identity::new();
+    }
+
+    #[inline]
+    pub(crate) fn values(&self) -> &[Value] {
+        &self.values
+    }
+
+    pub(super) fn resources(&self) -> &BTreeMap<u32, Resource> {
+        &self.resources
+    }
+
+    pub(crate) fn pending_values(&self) -> impl Iterator<Item = (u32, &Pending)> {
+        self.resources.iter().filter_map(|(&binding, resource)| match resource {
+            Resource::Pending(pending) => Some((binding, pending)),
             _ => None,
         })
     }
 
-    /// wgpu's group for `buffers`, which `groups` holds. The caller has checked the values.
-    pub(crate) fn on(&self, buffers: Buffers, groups: &Groups, device: &wgpu::Device) -> BindGroup {
-        let mut built = self.built.lock();
-        built.take_if(|(built_on, _)| *built_on != buffers);
-        let runs = if buffers.with_earlier { Runs::ThisFrame } else { Runs::Later };
-        built.get_or_insert_with(|| (buffers, self.build(groups, runs, device))).1.clone()
+    pub(super) fn description(&self) -> Option<&GroupLayout> {
+        self.description.as_ref()
     }
 
-    fn build(&self, groups: &Groups, runs: Runs, device: &wgpu::Device) -> BindGroup {
-        let entries = self.resources.iter().map(|(&binding, resource)| {
+    /// By rising binding.
+    #[inline]
+    pub(crate) fn per_draw(&self) -> &[(u32, ValueType)] {
+        self.description.as_ref().map_or(&[], GroupLayout::per_draw)
+    }
+
+    #[inline]
+    pub(super) fn identity(&self) -> &Identity {
+        &self.identity
+    }
+
+    pub(super) fn refuse(&self, problem: String) -> Error {
+        Error::bad_group(self.label(), problem)
+    }
+
+    fn label(&self) -> &str {
+        self.description.as_ref().map_or("uniform_arena::Group", GroupLayout::label)
+    }
+
+    /// wgpu's group. `buffers` has one for each of its own values, then for each of `per_draw`.
+    pub(super) fn build(
+        &self,
+        gpu: &Gpu,
+        buffers: &[&Buffer],
+        per_draw: &[View],
+    ) -> Result<BindGroup> {
+        checks::entries(self).map_err(|problem| self.refuse(problem))?;
+        let fixed = self.values.iter().map(|it| (it.binding, it.view.shape, it.view.offset()));
+        let dynamic = self.per_draw().iter().zip(per_draw).map(|(it, view)| (it.0, view.shape, 0));
+        let values = fixed.chain(dynamic).zip(buffers).map(|((binding, shape, offset), buffer)| {
+            BindGroupEntry { binding, resource: Shape::resource(shape, buffer, offset) }
+        });
+        let others = self.resources.iter().filter_map(|(&binding, resource)| {
             let resource = match resource {
-                Resource::Value(view, _) => {
-                    view.shape.resource(&groups.showing(view, runs).buffer, view.offset())
-                }
+                Resource::Pending(_) => return None,
                 Resource::Texture(view) => BindingResource::TextureView(view),
                 Resource::Sampler(sampler) => BindingResource::Sampler(sampler),
                 Resource::Buffer(own) => own.as_entire_binding(),
             };
-            BindGroupEntry { binding, resource }
+            Some(BindGroupEntry { binding, resource })
         });
-        device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: Some("uniform_arena::Group"),
+        let entries: Vec<_> = values.chain(others).collect();
+        let descriptor = wgpu::BindGroupDescriptor {
+            label: Some(self.label()),
             layout: &self.layout,
-            entries: &entries.collect::<Vec<_>>(),
-        })
+            entries: &entries,
+        };
+        gpu.attempt(|| gpu.device.create_bind_group(&descriptor))
+            .map_err(|error| self.refuse(format!("wgpu refuses it: {error}")))
     }
 }

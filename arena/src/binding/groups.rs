@@ -1,11 +1,15 @@
-//! The arena's own bind groups: one for each shape, all at a dynamic offset.
+//! The bind groups that show the arena's buffers: its own, one for each shape and all at a dynamic
+//! offset, and those of the caller's `Group`s.
 
 use std::collections::HashMap;
 
 use parking_lot::Mutex;
+use smallvec::SmallVec;
 use wgpu::{BindGroup, BindGroupLayout, Buffer, ShaderStages};
 
-use super::{Shape, View};
+use super::built::Built;
+use super::{Group, Shape, View};
+use crate::Result;
 use crate::gpu::Gpu;
 
 /// When the draws behind a bind will run.
@@ -26,12 +30,19 @@ pub(crate) struct Groups {
     earlier: Vec<OfBuffer>,
     /// Whether the current buffer will join them when it is replaced.
     is_flushed_into: bool,
+    built: Built,
 }
 
 impl Groups {
     pub fn new(visibility: ShaderStages, buffer: &Buffer) -> Self {
         let current = OfBuffer::new(buffer, visibility);
-        Self { visibility, current, earlier: Vec::new(), is_flushed_into: false }
+        Self {
+            visibility,
+            current,
+            earlier: Vec::new(),
+            is_flushed_into: false,
+            built: Built::default(),
+        }
     }
 
     /// Every size of uniform must be added before it is bound.
@@ -47,10 +58,30 @@ impl Groups {
         if self.uses_earlier(runs) { self.oldest_showing(view) } else { &self.current }
     }
 
-    /// Whether any view may be read from a buffer other than the current one. While that buffer
-    /// and this answer stay the same, so does every answer of [`showing`](Self::showing).
+    /// wgpu's group for `group`, if it is known without a lock.
     #[inline]
-    pub fn uses_earlier(&self, runs: Runs) -> bool {
+    pub fn settled(&self, group: &Group, runs: Runs) -> Option<&BindGroup> {
+        if self.uses_earlier(runs) { None } else { self.built.settled(group.identity()) }
+    }
+
+    /// wgpu's group for `group`, with each of its values and of `per_draw` in the buffer that is
+    /// [showing](Self::showing) it. The caller has checked that they are live.
+    pub fn build(
+        &self,
+        gpu: &Gpu,
+        group: &Group,
+        per_draw: &[View],
+        runs: Runs,
+    ) -> Result<BindGroup> {
+        let views = group.values().iter().map(|value| &value.view).chain(per_draw);
+        let buffers: SmallVec<[_; 8]> =
+            views.map(|view| &self.showing(view, runs).buffer).collect();
+        self.built.get_or_build(group.identity(), &buffers, || group.build(gpu, &buffers, per_draw))
+    }
+
+    /// Whether any view may be read from a buffer other than the current one.
+    #[inline]
+    fn uses_earlier(&self, runs: Runs) -> bool {
         runs == Runs::ThisFrame && !self.earlier.is_empty()
     }
 
@@ -68,6 +99,7 @@ impl Groups {
         for &(size, _) in &old.uniform {
             self.current.add_uniform(gpu, Shape::uniform(size));
         }
+        self.built.clear();
         if std::mem::take(&mut self.is_flushed_into) {
             self.earlier.push(old);
         }
@@ -76,6 +108,7 @@ impl Groups {
     pub fn begin_frame(&mut self) {
         self.earlier.clear();
         self.is_flushed_into = false;
+        self.built.begin_frame(&self.current.buffer);
         self.current.storage.get_mut().retain(|_, (_, used)| std::mem::take(used));
     }
 

@@ -1,17 +1,23 @@
 //! What shaders see of the buffer.
 
+mod built;
+mod checks;
 mod group;
+mod group_layout;
 mod groups;
 mod order;
 mod shape;
+mod value_type;
 
 use std::ops::{Deref, Range};
 
-pub(crate) use group::Buffers;
+pub(crate) use checks::wrong_per_draw;
 pub use group::Group;
+pub use group_layout::{GroupLayout, GroupLayoutBuilder};
 pub(crate) use groups::{Groups, Runs, layout};
 pub(crate) use order::{Order, Unflushed};
 pub use shape::Shape;
+pub(crate) use value_type::ValueType;
 
 use crate::handle::Key;
 use crate::owned::Owner;
@@ -19,7 +25,7 @@ use crate::plan::Span;
 use crate::{Handle, Uniform};
 
 /// What one binding shows.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct View {
     pub(crate) key: Key,
     /// The slots of its block that the shader can read, be they in use or not.
@@ -68,6 +74,8 @@ pub(crate) mod sealed {
     pub trait Bindable {
         fn view(&self) -> super::View;
 
+        fn value_type(&self) -> super::ValueType;
+
         /// What keeps the value alive, if it is owned.
         fn share(&self) -> Option<super::Owner> {
             None
@@ -86,12 +94,22 @@ impl<T: Uniform> sealed::Bindable for Handle<T> {
     fn view(&self) -> View {
         View::of_slot(self.key, Shape::of::<T>())
     }
+
+    #[inline]
+    fn value_type(&self) -> ValueType {
+        ValueType::of::<T>()
+    }
 }
 
 impl<P: Deref<Target: sealed::Bindable>> sealed::Bindable for P {
     #[inline]
     fn view(&self) -> View {
         P::Target::view(self)
+    }
+
+    #[inline]
+    fn value_type(&self) -> ValueType {
+        P::Target::value_type(self)
     }
 
     fn share(&self) -> Option<Owner> {

@@ -2,6 +2,7 @@
 
 mod names;
 mod portable;
+mod resource;
 mod source;
 mod syntax;
 
@@ -10,8 +11,9 @@ use syntax::Language;
 pub(crate) use syntax::wgsl_type;
 
 use crate::__derive::Constants;
+use crate::binding::ValueType;
 use crate::layout::Layout;
-use crate::{Access, BatchLayout, ListLayout, Result, Uniform};
+use crate::{Access, BatchLayout, GroupLayout, ListLayout, Result, Uniform};
 
 /// Writes the shader's side of your types, so that the two cannot disagree.
 ///
@@ -65,8 +67,17 @@ pub struct Declarations {
 enum Item {
     Type(Layout),
     Constants(Vec<(String, u32)>),
-    Uniform { binding: Binding, value: Layout },
+    Uniform {
+        binding: Binding,
+        value: Layout,
+    },
     Array(Array),
+    Resource {
+        binding: Binding,
+        ty: wgpu::BindingType,
+    },
+    /// A binding that the rest of the shader declares.
+    Taken(Binding),
 }
 
 /// Many values at one binding, and the function that reads one of them.
@@ -133,6 +144,22 @@ impl Declarations {
     pub fn uniform<T: Uniform>(self, group: u32, binding: u32, name: &str) -> Self {
         let binding = Binding { group, index: binding, name: name.into() };
         self.with(Item::Uniform { binding, value: T::layout() })
+    }
+
+    /// Declares the values of a [`GroupLayout`] with their structs, and its textures and samplers.
+    ///
+    /// Records and buffers of your own are left for the rest of your shader to declare.
+    pub fn group(self, layout: &GroupLayout, group: u32) -> Self {
+        layout.entries().iter().fold(self, |declarations, entry| {
+            let binding = Binding { group, index: entry.raw.binding, name: entry.name.clone() };
+            declarations.with(match (&entry.value, entry.raw.ty) {
+                (Some((ValueType::Rust { layout, .. }, _)), _) => {
+                    Item::Uniform { binding, value: layout() }
+                }
+                (_, wgpu::BindingType::Buffer { .. }) => Item::Taken(binding),
+                (_, ty) => Item::Resource { binding, ty },
+            })
+        })
     }
 
     /// Declares the structs of `T`, the binding for a batch of them, and

@@ -57,6 +57,15 @@ impl Source {
                 Ok(())
             }
             Item::Array(array) => self.add_array(array),
+            Item::Resource { binding, ty } => {
+                self.claim(&binding.name, None)?;
+                self.claim_binding(binding)?;
+                let variable = super::resource::declare(language, binding, *ty);
+                self.bindings
+                    .push(variable.map_err(|problem| self.refuse(&binding.name, problem))?);
+                Ok(())
+            }
+            Item::Taken(binding) => self.claim_binding(binding),
         }
     }
 

@@ -15,6 +15,7 @@ pub use dynamic::Dynamic;
 pub(crate) use migrate::carry;
 pub(crate) use path::Use;
 pub use path::{Locator, Path};
+pub(crate) use record::AsRecord;
 pub use record::Record;
 pub use schema::Schema;
 pub use value::Value;

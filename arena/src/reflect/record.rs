@@ -1,13 +1,14 @@
 //! Claims on values that have no Rust type.
 
+use std::borrow::Cow;
 use std::hash::{Hash, Hasher};
 
 use super::Schema;
-use crate::binding::{View, sealed::Bindable};
+use crate::binding::{ValueType, View, sealed::Bindable};
 use crate::handle::{Key, sealed::Entry};
 use crate::{Handle, Uniform};
 
-/// Names a value whose type is a [`Schema`]. A reference to it goes wherever a
+/// Names a value whose type is a [`Schema`]. It goes wherever a
 /// [`Handle`] does: to `bind`, `offset`, `bytes` or `remove`.
 ///
 /// Its clones name the same value, and are equal to it. One made from a handle reads and sets that
@@ -46,6 +47,28 @@ impl<T: Uniform> From<Handle<T>> for Record {
     }
 }
 
+/// A record, or a typed handle as one.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no members to reach by name",
+    label = "not a record or a handle"
+)]
+pub trait AsRecord {
+    fn as_record(&self) -> Cow<'_, Record>;
+}
+
+impl AsRecord for Record {
+    #[inline]
+    fn as_record(&self) -> Cow<'_, Record> {
+        Cow::Borrowed(self)
+    }
+}
+
+impl<T: Uniform> AsRecord for Handle<T> {
+    fn as_record(&self) -> Cow<'_, Record> {
+        Cow::Owned(Record::from(*self))
+    }
+}
+
 impl PartialEq for Record {
     fn eq(&self, other: &Self) -> bool {
         self.key == other.key
@@ -79,5 +102,9 @@ impl Bindable for Record {
     #[inline]
     fn view(&self) -> View {
         View::of_slot(self.key, self.schema.shape())
+    }
+
+    fn value_type(&self) -> ValueType {
+        ValueType::Schema(self.schema.clone())
     }
 }

@@ -9,6 +9,7 @@ mod editing;
 mod errors;
 mod fields;
 mod flushes;
+mod groups;
 mod growth;
 mod lists;
 mod loss;

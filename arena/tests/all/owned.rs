@@ -127,6 +127,15 @@ fn calls_take_values_references_and_owners_alike() -> Result<()> {
     let windows: Vec<_> = arena.windows(&batch, Access::Uniform)?.collect();
     let record = Rc::new(RefCell::new(arena.insert_record(&schema())?));
 
+    arena.set_prefix(&owned, &[value(5)])?;
+    arena.set_named(&owned, "[1].x", &6_u32)?;
+    assert_eq!(arena.get(&owned)?, [value(5), value(6)]);
+    arena.set_named(&record.borrow(), "far", &2.0)?;
+    let migrated = arena.migrate(&record.borrow(), &schema())?;
+    let migrated = arena.own(migrated)?;
+    assert_eq!(arena.get_named(&migrated, "far"), Ok(2.0));
+    arena.remove(migrated)?;
+
     let mut encoder = gpu.encoder();
     let mut pass = encoder.begin_compute_pass(&Default::default());
     arena.bind(&mut pass, 0, &handle)?;

@@ -36,7 +36,7 @@ fn layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
     gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries })
 }
 
-fn blue_texel(gpu: &Gpu, blue: u8) -> wgpu::TextureView {
+pub fn blue_texel(gpu: &Gpu, blue: u8) -> wgpu::TextureView {
     let descriptor = wgpu::TextureDescriptor {
         label: None,
         size: Default::default(),

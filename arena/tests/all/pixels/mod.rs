@@ -4,6 +4,7 @@
 mod canvas;
 mod groups;
 mod lists;
+mod per_draw;
 mod stage;
 
 use glam::UVec4;

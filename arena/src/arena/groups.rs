@@ -1,0 +1,99 @@
+//! Setting a `Group`, and inserting the values that wait in one.
+
+use super::Arena;
+use super::bind::runs;
+use crate::binding::{View, wrong_per_draw};
+use crate::store::Lifetime;
+use crate::{Bindable, Group, Pass, Result, Shape};
+
+impl Arena {
+    /// Sets bind group `index` to a [`Group`], whose values are checked as [`bind`](Self::bind)
+    /// checks its one.
+    ///
+    /// # Errors
+    ///
+    /// Those of `bind`, and [`Error::BadGroup`](crate::Error::BadGroup) for entries that do not fit
+    /// the group's layout, or that date from before a [`rebuild`](Self::rebuild) on another device.
+    /// In a browser's WebGPU, what only wgpu can see, such as a texture's format, goes to the
+    /// device's error handler instead.
+    #[inline]
+    pub fn bind_group(&self, pass: &mut impl Pass, index: u32, group: &Group) -> Result<()> {
+        self.bind_group_with(pass, index, group, [])
+    }
+
+    /// Like [`bind_group`](Self::bind_group), with a value for each of the layout's
+    /// [`per_draw`](crate::GroupLayoutBuilder::per_draw) entries. Each comes with its binding
+    /// number, in any order.
+    ///
+    /// ```
+    /// # use {glam::Mat4, uniform_arena::{Arena, Group}};
+    /// fn draw(arena: &mut Arena, pass: &mut wgpu::RenderPass, material: &Group, models: &[Mat4]) -> uniform_arena::Result<()> {
+    ///     for model in models {
+    ///         let model = arena.push(model)?; // the buffer may grow here
+    ///         arena.bind_group_with(pass, 1, material, [(3, &model)])?;
+    ///         pass.draw(0..36, 0..1);
+    ///     }
+    ///     Ok(())
+    /// }
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Those of `bind_group`. A value that is missing, not asked for or of another type is an
+    /// [`Error::BadGroup`](crate::Error::BadGroup) too.
+    #[inline]
+    pub fn bind_group_with<const N: usize>(
+        &self,
+        pass: &mut impl Pass,
+        index: u32,
+        group: &Group,
+        mut values: [(u32, &dyn Bindable); N],
+    ) -> Result<()> {
+        values.sort_unstable_by_key(|&(binding, _)| binding);
+        let wanted = group.per_draw();
+        let mut pairs = values.iter().zip(wanted);
+        if wanted.len() != N || !pairs.all(|(it, (at, ty))| it.0 == *at && it.1.value_type().is(ty))
+        {
+            return Err(wrong_per_draw(group, &values));
+        }
+        let per_draw = values.map(|(_, value)| value.view());
+        let views = || group.values().iter().map(|value| &value.view).chain(&per_draw);
+        views().try_for_each(|view| self.check_view(view))?;
+
+        let (runs, offsets) = (runs(pass), per_draw.each_ref().map(View::offset));
+        match self.groups.settled(group, runs) {
+            Some(built) => pass.set_group(index, built, &offsets),
+            None => {
+                let built = self.groups.build(&self.gpu, group, &per_draw, runs)?;
+                pass.set_group(index, &built, &offsets);
+            }
+        }
+        views().for_each(|view| self.note_bind(runs, view));
+        Ok(())
+    }
+
+    /// Inserts the [pending](Group::pending) values of a group, which owns them from then on.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`insert`](Self::insert). All the values are then still pending.
+    pub fn insert_pending(&mut self, group: &mut Group) -> Result<()> {
+        let mut inserted = Vec::new();
+        let outcome = group.pending_values().try_for_each(|(binding, pending)| {
+            let shape = Shape::uniform(pending.slot.len() as u64);
+            let key = self.allocate(pending.ty.static_name(), shape, Lifetime::UntilRemoved)?;
+            self.store.write(key.slot, 0..pending.slot.len()).copy_from_slice(&pending.slot);
+            inserted.push((binding, View::of_slot(key, shape), pending.ty.clone()));
+            Ok(())
+        });
+        for (binding, view, ty) in inserted {
+            if outcome.is_ok() {
+                let owner = self.dropped.new_owner(view.key);
+                group.set_value(binding, view, ty, Some(owner));
+            } else {
+                self.store.remove(view.key.slot);
+            }
+        }
+        outcome
+    }
+}

@@ -1,0 +1,76 @@
+//! The type of a bound value, as far as it is known when the program runs.
+
+use std::any::type_name;
+use std::fmt;
+
+use crate::Uniform;
+use crate::layout::Layout;
+#[cfg(feature = "reflect")]
+use crate::reflect::Schema;
+
+#[derive(Clone, Debug)]
+pub enum ValueType {
+    /// Known by its name, since a `Uniform` need not be `'static` and so may have no `TypeId`.
+    Rust {
+        name: &'static str,
+        size: usize,
+        layout: fn() -> Layout,
+    },
+    Window {
+        element: &'static str,
+    },
+    #[cfg(feature = "reflect")]
+    Schema(Schema),
+}
+
+impl ValueType {
+    #[inline]
+    pub fn of<T: Uniform>() -> Self {
+        Self::Rust { name: type_name::<T>(), size: T::SIZE, layout: T::layout }
+    }
+
+    /// For the errors whose fields take no other string.
+    pub fn static_name(&self) -> &'static str {
+        match self {
+            Self::Rust { name, .. } | Self::Window { element: name } => name,
+            #[cfg(feature = "reflect")]
+            Self::Schema(_) => "this schema",
+        }
+    }
+
+    /// Whether a shader that was written for one reads the other rightly.
+    #[inline]
+    pub fn is(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Rust { name, size, .. }, Self::Rust { name: other, size: other_size, .. }) => {
+                size == other_size && (std::ptr::eq(*name, *other) || name == other)
+            }
+            _ => self.has_layout_of(other),
+        }
+    }
+
+    #[cold]
+    fn has_layout_of(&self, other: &Self) -> bool {
+        self.layout().is_some_and(|layout| Some(layout) == other.layout())
+    }
+
+    fn layout(&self) -> Option<Layout> {
+        match self {
+            Self::Rust { layout, .. } => Some(layout()),
+            Self::Window { .. } => None,
+            #[cfg(feature = "reflect")]
+            Self::Schema(schema) => Some(schema.layout().clone()),
+        }
+    }
+}
+
+impl fmt::Display for ValueType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Rust { name, .. } => write!(f, "a `{name}`"),
+            Self::Window { element } => write!(f, "a window of `{element}`"),
+            #[cfg(feature = "reflect")]
+            Self::Schema(schema) => write!(f, "a record of `{}`", schema.name()),
+        }
+    }
+}
