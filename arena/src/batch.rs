@@ -119,6 +119,11 @@ impl<T> Entry for Batch<T> {
     fn key(&self) -> Key {
         self.key
     }
+
+    #[inline]
+    fn content_name(&self) -> &str {
+        type_name::<[T]>()
+    }
 }
 
 /// The part of a batch that one bind and one instanced draw cover.
@@ -131,7 +136,8 @@ pub struct Window {
     pub(crate) room: u32,
     pub(crate) stride: u32,
     pub(crate) shape: Shape,
-    pub(crate) element: &'static str,
+    /// The type of the batch, as a slice.
+    pub(crate) of: &'static str,
 }
 
 impl Window {
@@ -155,7 +161,7 @@ impl Bindable for Window {
     }
 
     fn value_type(&self) -> ValueType {
-        ValueType::Window { element: self.element }
+        ValueType::Window { of: self.of }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Everything that can go wrong.
 
 use std::fmt::{self, Debug, Display};
+use std::ops::Range;
 
 /// The result of an arena call.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -14,26 +15,30 @@ const FLUSH_BETWEEN: &str = "no flush can serve a pass that is already recorded 
 #[derive(Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// The value was removed.
+    /// The value was removed, or its last [owner](crate::Owned) was dropped.
     #[error(
-        "stale handle: the value at offset {offset} was removed; \
+        "stale handle: the `{what}` at offset {offset} was removed; \
          drop the handle along with its value, or ask `contains` first"
     )]
     #[non_exhaustive]
     Stale {
         /// Where the value was.
         offset: u32,
+        /// Its type, or the name of a record's schema.
+        what: Box<str>,
     },
 
     /// The value was pushed in an earlier frame, or before a `clear`.
     #[error(
-        "expired handle: the value pushed at offset {offset} ended at `begin_frame` or `clear`; \
-         `push` it again each frame, or `insert` it to keep it"
+        "expired handle: the `{what}` pushed at offset {offset} ended at `begin_frame` or \
+         `clear`; `push` it again each frame, or `insert` it to keep it"
     )]
     #[non_exhaustive]
     Expired {
         /// Where the value was.
         offset: u32,
+        /// Its type, or the name of a record's schema.
+        what: Box<str>,
     },
 
     /// The handle belongs to another arena.
@@ -174,7 +179,7 @@ pub enum Error {
     },
 
     /// An index or a length goes past the end of a batch, a chunk or a short value.
-    #[error("{what} {requested} is outside {start}..{end}; {cure}")]
+    #[error("{problem}; {cure}")]
     #[non_exhaustive]
     OutOfRange {
         /// What the number counts.
@@ -185,6 +190,8 @@ pub enum Error {
         start: u64,
         /// One past the highest number allowed.
         end: u64,
+        /// The same in words, such as "the batch holds 3, got 4".
+        problem: Box<str>,
         /// What to do about it.
         cure: &'static str,
     },
@@ -411,18 +418,51 @@ impl Error {
         Self::BadGroup { label: label.into(), problem: problem.into() }
     }
 
-    /// Refuses a `requested` that is outside `allowed`.
+    /// Refuses an index that is not among those that `holder` has.
     #[inline]
-    pub(crate) fn check_range(
+    pub(crate) fn check_index(
         what: &'static str,
-        requested: usize,
-        allowed: std::ops::Range<usize>,
+        index: usize,
+        (holder, held): (&str, Range<usize>),
         cure: &'static str,
     ) -> Result<()> {
-        if allowed.contains(&requested) {
+        if held.contains(&index) {
             return Ok(());
         }
-        let (start, end) = (allowed.start as u64, allowed.end as u64);
-        Err(Self::OutOfRange { what, requested: requested as u64, start, end, cure })
+        Err(Self::out_of_range(what, index, held, cure, move |held| match held.start {
+            0 => format!("{holder} holds {}, got index {index}", held.len()),
+            first => {
+                format!("{holder} holds {} from index {first} on, got index {index}", held.len())
+            }
+        }))
+    }
+
+    /// Refuses more elements than `holder` has room for.
+    #[inline]
+    pub(crate) fn check_len(
+        what: &'static str,
+        len: usize,
+        (holder, room): (&str, usize),
+        cure: &'static str,
+    ) -> Result<()> {
+        if len <= room {
+            return Ok(());
+        }
+        let problem = move |_| format!("{holder} holds {room}, got {len}");
+        Err(Self::out_of_range(what, len, 0..room + 1, cure, problem))
+    }
+
+    /// `problem` is a closure so that its formatting stays out of the caller's code.
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn out_of_range(
+        what: &'static str,
+        requested: usize,
+        allowed: Range<usize>,
+        cure: &'static str,
+        problem: impl FnOnce(Range<usize>) -> String,
+    ) -> Self {
+        let (requested, start, end) = (requested as u64, allowed.start as u64, allowed.end as u64);
+        Self::OutOfRange { what, requested, start, end, problem: problem(allowed).into(), cure }
     }
 }

@@ -82,7 +82,12 @@ impl<T, V> FieldPath<T, V> {
     #[inline]
     pub(crate) fn bytes(self) -> Result<Range<usize>> {
         if let Some((index, len)) = self.overrun {
-            Error::check_range("array index", index, 0..len, "stay within the array")?;
+            Error::check_index(
+                "array index",
+                index,
+                ("the array", 0..len),
+                "stay within the array",
+            )?;
         }
         Ok(self.offset..self.offset + self.size)
     }

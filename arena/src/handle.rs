@@ -98,11 +98,17 @@ pub(crate) mod sealed {
         /// Whether it names the used part of an array, and not one slot.
         const IS_ARRAY: bool = false;
 
+        /// What is its own handle answers the next two itself.
         fn as_handle(&self) -> &Self::Handle;
 
         #[inline]
         fn key(&self) -> super::Key {
             self.as_handle().key()
+        }
+
+        #[inline]
+        fn content_name(&self) -> &str {
+            self.as_handle().content_name()
         }
 
         fn owner(&self) -> Option<&super::Owner> {
@@ -123,6 +129,11 @@ impl<T> sealed::Entry for Handle<T> {
     #[inline]
     fn key(&self) -> Key {
         self.key
+    }
+
+    #[inline]
+    fn content_name(&self) -> &str {
+        std::any::type_name::<T>()
     }
 }
 

@@ -104,7 +104,7 @@ impl Arena {
     ) -> Result<()> {
         let batch = *batch.as_handle();
         let cure = "lengthen the batch with `resize_batch` or `write_batch` first";
-        Error::check_range("element", index, 0..self.batch_len(batch)?, cure)?;
+        Error::check_index("element", index, ("the batch", 0..self.batch_len(batch)?), cure)?;
         let (element, stride) = (index as u32, batch.layout.stride);
         // The rest of a padded stride is zero already.
         with_slot(value, |bytes| self.write(batch.key.slot.element(element, stride), 0, bytes));
@@ -139,7 +139,7 @@ impl Arena {
     #[inline]
     pub fn batch_len<T>(&self, batch: impl Entry<Handle = Batch<T>>) -> Result<usize> {
         let batch = *batch.as_handle();
-        self.check(batch.key)?;
+        self.check(&batch)?;
         Ok(self.store.shadow().block(batch.key.slot.block).len as usize)
     }
 
@@ -165,8 +165,8 @@ impl Arena {
             }
             Access::Storage => (1, slots, self.storage_shape(batch)?),
         };
-        let (stride, element) = (batch.layout.stride, type_name::<T>());
-        let whole = Window { key: batch.key, first: 0, len, room: slots, stride, shape, element };
+        let (stride, of) = (batch.layout.stride, type_name::<[T]>());
+        let whole = Window { key: batch.key, first: 0, len, room: slots, stride, shape, of };
         Ok(Windows { whole, window_len, numbers: 0..count })
     }
 
@@ -181,9 +181,9 @@ impl Arena {
     }
 
     fn check_batch_len<T>(&self, batch: Batch<T>, len: usize) -> Result<u32> {
-        self.check(batch.key)?;
+        self.check(&batch)?;
         let cure = "a batch's capacity is fixed: make a larger one";
-        Error::check_range("batch length", len, 0..batch.capacity() + 1, cure)?;
+        Error::check_len("batch length", len, ("the batch", batch.capacity()), cure)?;
         Ok(len as u32)
     }
 
@@ -205,7 +205,8 @@ impl Arena {
         let gpu = &self.gpu;
         let align =
             if gpu.has_storage() { gpu.limits.min_storage_buffer_offset_alignment } else { 1 };
-        let key = self.allocate_array(geometry, align, reach, shape, lifetime)?;
+        let key =
+            self.allocate_array(type_name::<[T]>(), geometry, align, reach, shape, lifetime)?;
         Ok(Batch { key, layout: *layout, capacity: capacity as u32 })
     }
 

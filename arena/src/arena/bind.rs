@@ -1,9 +1,11 @@
 //! Binding values, through the arena's bind groups or the caller's.
 
+use std::any::type_name;
+
 use wgpu::{BindGroup, BindGroupLayout, BindingResource};
 
 use super::Arena;
-use crate::binding::{self, Runs, View};
+use crate::binding::{self, Runs, ValueType, View};
 use crate::{Bindable, Error, Pass, Result, Shape, Uniform};
 
 impl Arena {
@@ -12,7 +14,7 @@ impl Arena {
     ///
     /// It states the size of `T`, so types of different sizes cannot share one.
     pub fn bind_group_layout<T: Uniform>(&self) -> BindGroupLayout {
-        binding::layout(&self.gpu, Shape::of::<T>(), self.groups.visibility)
+        binding::layout(&self.gpu, type_name::<T>(), Shape::of::<T>(), self.groups.visibility)
     }
 
     /// Like [`bind_group_layout`](Self::bind_group_layout), for what has no single Rust type,
@@ -24,7 +26,7 @@ impl Arena {
     /// [`Error::TooLarge`] for a shape that is larger than a binding.
     pub fn bind_group_layout_for(&self, shape: Shape) -> Result<BindGroupLayout> {
         self.check_fits_binding("this shape", shape)?;
-        Ok(binding::layout(&self.gpu, shape, self.groups.visibility))
+        Ok(binding::layout(&self.gpu, "a shape", shape, self.groups.visibility))
     }
 
     /// Sets bind group `index` of a render pass, compute pass or bundle to show `value`.
@@ -46,7 +48,7 @@ impl Arena {
     #[inline]
     pub fn bind(&self, pass: &mut impl Pass, index: u32, value: impl Bindable) -> Result<()> {
         let view = value.view();
-        self.check_view(&view)?;
+        self.check_view(&view, || value.value_type())?;
         self.note_bind(runs(pass), &view);
         let groups = self.groups.showing(&view, runs(pass));
         if view.shape.storage_element.is_none() {
@@ -96,7 +98,7 @@ impl Arena {
     /// Those of [`bind`](Self::bind).
     pub fn fixed_binding(&self, value: impl Bindable) -> Result<BindingResource<'_>> {
         let view = value.view();
-        self.check_view(&view)?;
+        self.check_view(&view, || value.value_type())?;
         Ok(view.shape.resource(self.buffer(), view.offset()))
     }
 
@@ -148,7 +150,9 @@ impl Arena {
     ) -> Result<()> {
         values.sort_unstable_by_key(|&(binding, _)| binding);
         let views = values.map(|(_, value)| value.view());
-        views.iter().try_for_each(|view| self.check_view(view))?;
+        for (view, (_, value)) in views.iter().zip(values) {
+            self.check_view(view, || value.value_type())?;
+        }
         views.iter().for_each(|view| self.note_bind(runs(pass), view));
         pass.set_group(index, group, &views.map(|view| view.offset()));
         Ok(())
@@ -156,8 +160,10 @@ impl Arena {
 
     /// `rebuild` checks that the new device can bind every uniform, but not every storage window.
     #[inline]
-    pub(super) fn check_view(&self, view: &View) -> Result<()> {
-        self.check(view.key)?;
+    pub(super) fn check_view(&self, view: &View, ty: impl FnOnce() -> ValueType) -> Result<()> {
+        if !self.is_live(view.key) {
+            return Err(self.refusal(view.key, ty().name()));
+        }
         match view.shape.storage_element {
             None => Ok(()),
             Some(_) => self.check_storage_at("this storage window", view.shape, view.offset()),

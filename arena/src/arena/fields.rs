@@ -36,7 +36,6 @@ impl Arena {
         field: FieldPath<T, V>,
         value: &V,
     ) -> Result<()> {
-        let handle = *handle.as_handle();
-        self.write_part(handle.key, field.bytes()?, |out| (field.pack)(value, out))
+        self.write_part(*handle.as_handle(), field.bytes()?, |out| (field.pack)(value, out))
     }
 }

@@ -57,8 +57,12 @@ impl Arena {
             return Err(wrong_per_draw(group, &values));
         }
         let per_draw = values.map(|(_, value)| value.view());
-        let views = || group.values().iter().map(|value| &value.view).chain(&per_draw);
-        views().try_for_each(|view| self.check_view(view))?;
+        for value in group.values() {
+            self.check_view(&value.view, || value.ty.clone())?;
+        }
+        for (view, (_, value)) in per_draw.iter().zip(values) {
+            self.check_view(view, || value.value_type())?;
+        }
 
         let (runs, offsets) = (runs(pass), per_draw.each_ref().map(View::offset));
         match self.groups.settled(group, runs) {
@@ -68,7 +72,8 @@ impl Arena {
                 pass.set_group(index, &built, &offsets);
             }
         }
-        views().for_each(|view| self.note_bind(runs, view));
+        group.values().iter().for_each(|value| self.note_bind(runs, &value.view));
+        per_draw.iter().for_each(|view| self.note_bind(runs, view));
         Ok(())
     }
 

@@ -59,6 +59,7 @@ impl Arena {
     /// end at most `reach` bytes from there.
     pub(super) fn allocate_array(
         &mut self,
+        what: &'static str,
         geometry: Geometry,
         align: u32,
         reach: u64,
@@ -76,7 +77,7 @@ impl Arena {
                 self.store.add_array(request, geometry, lifetime)
             }
         };
-        self.groups.add_uniform(&self.gpu, shape);
+        self.groups.add_uniform(&self.gpu, what, shape);
         Ok(Key { arena: self.id, slot })
     }
 

@@ -39,7 +39,7 @@ use crate::owned::Dropped;
 use crate::plan::{Changes, Terms};
 use crate::store::{Lifetime, Store};
 use crate::upload::{Targets, Uploader};
-use crate::{Error, Result};
+use crate::{Entry, Error, Result};
 
 /// One uniform buffer, shared by values of any types, that uploads only what changed.
 ///
@@ -108,19 +108,20 @@ impl Arena {
     }
 
     #[inline]
-    fn check(&self, key: Key) -> Result<()> {
-        if self.is_live(key) { Ok(()) } else { Err(self.refusal(key)) }
+    fn check(&self, entry: &impl Entry) -> Result<Key> {
+        let key = entry.key();
+        if self.is_live(key) { Ok(key) } else { Err(self.refusal(key, entry.content_name())) }
     }
 
     #[cold]
-    fn refusal(&self, key: Key) -> Error {
+    fn refusal(&self, key: Key, what: &str) -> Error {
         let offset = key.slot.offset;
         match key.slot.lifetime() {
             _ if key.arena != self.id => {
                 Error::Foreign { made_by: key.arena.get(), given_to: self.id.get() }
             }
-            Lifetime::UntilRemoved => Error::Stale { offset },
-            Lifetime::Frame => Error::Expired { offset },
+            Lifetime::UntilRemoved => Error::Stale { offset, what: what.into() },
+            Lifetime::Frame => Error::Expired { offset, what: what.into() },
         }
     }
 }

@@ -120,11 +120,15 @@ impl Arena {
     ) -> Result<()> {
         let Tail { start, stride, len, count } = V::TAIL;
         let room = (self.bytes(handle)?.len() - start) / stride;
-        let cure = if room < len { NEEDS_ROOM } else { PAST_THE_ARRAY };
-        Error::check_range("prefix length", elements.len(), 0..room.min(len) + 1, cure)?;
+        let (holder, cure) = if room < len {
+            (("the prefix", room), NEEDS_ROOM)
+        } else {
+            (("the array", len), PAST_THE_ARRAY)
+        };
+        Error::check_len("prefix length", elements.len(), holder, cure)?;
         if !elements.is_empty() {
             let part = start..start + elements.len() * stride;
-            self.write_part(handle.key, part, |out| pack_all::<V, T, N>(elements, out))?;
+            self.write_part(handle, part, |out| pack_all::<V, T, N>(elements, out))?;
         }
         if let Some(offset) = count {
             self.write(handle.key.slot, offset, &(elements.len() as u32).to_le_bytes());
@@ -151,7 +155,7 @@ impl Arena {
         pack: impl FnOnce(&mut [u8]),
     ) -> Result<Handle<V>> {
         let (Tail { start, stride, len, .. }, shape) = (V::TAIL, Shape::of::<V>());
-        Error::check_range("prefix length", room, 0..len + 1, PAST_THE_ARRAY)?;
+        Error::check_len("prefix length", room, ("the array", len), PAST_THE_ARRAY)?;
         self.check_fits_binding(type_name::<V>(), shape)?;
         let size = Shape::uniform((start + room * stride) as u64).size as u32;
         let geometry = Geometry { offset: 0, stride: size, size, slots: 1 };
@@ -160,7 +164,8 @@ impl Arena {
             pack(out);
         };
         with_packed(size as usize, fill, |bytes| {
-            let key = self.allocate_array(geometry, 1, shape.size, shape, lifetime)?;
+            let key =
+                self.allocate_array(type_name::<V>(), geometry, 1, shape.size, shape, lifetime)?;
             self.store.set_len(key.slot, 1);
             self.store.write(key.slot, 0..bytes.len()).copy_from_slice(bytes);
             Ok(Handle::new(key))

@@ -38,7 +38,7 @@ impl Arena {
             Err(error) if self.gpu.is_gl() => return Err(error),
             verdict => verdict.is_ok(),
         };
-        let key = self.allocate("this schema", schema.shape(), Lifetime::UntilRemoved)?;
+        let key = self.allocate("a record", schema.shape(), Lifetime::UntilRemoved)?;
         self.store.write(key.slot, 0..schema.shape().size as usize).fill(0);
         let record = Record { key, schema: schema.clone() };
         if !fits_gl {
@@ -67,7 +67,7 @@ impl Arena {
         let record = &*entry.as_handle().as_record();
         let place = path.place_in(&record.schema, Use::Write)?;
         value.check(&place.layout, path.text())?;
-        self.check_part(record.key, place.bytes.end)?;
+        self.check_part(record, place.bytes.end)?;
         // No code of the caller's runs here, so the value can be written in place.
         self.order.note_write(record.key.slot.offset);
         value.write(&place.layout, self.store.write(record.key.slot, place.bytes.clone()));

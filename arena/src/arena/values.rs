@@ -68,7 +68,7 @@ impl Arena {
         value: &T,
     ) -> Result<()> {
         let handle = *handle.as_handle();
-        self.check_part(handle.key, slot_size::<T>())?;
+        self.check_part(handle, slot_size::<T>())?;
         with_slot(value, |bytes| self.write(handle.key.slot, 0, bytes));
         Ok(())
     }
@@ -84,7 +84,7 @@ impl Arena {
         value: &T,
     ) -> Result<bool> {
         let handle = *handle.as_handle();
-        self.check_part(handle.key, slot_size::<T>())?;
+        self.check_part(handle, slot_size::<T>())?;
         self.store.apply_logs();
         Ok(with_slot(value, |bytes| {
             let changed = self.slot_bytes(handle.key.slot) != bytes;
@@ -126,8 +126,7 @@ impl Arena {
     /// [`Error::Stale`], [`Error::Expired`] or [`Error::Foreign`] for a handle that is not live.
     #[inline]
     pub fn offset(&self, entry: impl Entry) -> Result<u32> {
-        let key = entry.key();
-        self.check(key).map(|()| key.slot.offset)
+        self.check(&entry).map(|key| key.slot.offset)
     }
 
     /// A value as it is packed, in whole rows of 16 bytes. For a batch, its elements.
@@ -136,8 +135,7 @@ impl Arena {
     ///
     /// Those of [`offset`](Self::offset).
     pub fn bytes<E: Entry>(&self, entry: E) -> Result<&[u8]> {
-        let key = entry.key();
-        self.check(key)?;
+        let key = self.check(&entry)?;
         let block = self.store.shadow().block(key.slot.block);
         Ok(if E::IS_ARRAY { block.bytes(0..block.len) } else { self.slot_bytes(key.slot) })
     }
@@ -182,27 +180,31 @@ impl Arena {
         self.check_fits_binding(what, shape)?;
         self.make_room(Request::new(self.aligned(shape.size)))?;
         self.store.add_slab(shape.size as u32, lifetime);
-        self.groups.add_uniform(&self.gpu, shape);
+        self.groups.add_uniform(&self.gpu, what, shape);
         Ok(())
     }
 
     #[inline]
     pub(super) fn check_removable(&self, entry: &impl Entry) -> Result<()> {
-        let key = entry.key();
-        self.check(key)?;
+        let key = self.check(&entry)?;
         match key.slot.lifetime() {
             Lifetime::Frame => Err(Error::RemovedPush { offset: key.slot.offset }),
             Lifetime::UntilRemoved => Ok(()),
         }
     }
 
-    /// Checks that `key` is live and that its slot holds `end` bytes, as a prefix may not.
+    /// Checks that `entry` is live and that its slot holds `end` bytes, as a prefix may not.
     #[inline]
-    pub(super) fn check_part(&self, key: Key, end: usize) -> Result<()> {
-        self.check(key)?;
+    pub(super) fn check_part(&self, entry: impl Entry, end: usize) -> Result<()> {
+        let key = self.check(&entry)?;
         let size = self.store.shadow().block(key.slot.block).geometry.size as usize;
+        if end <= size {
+            return Ok(());
+        }
+        let what = "a write that ends at byte";
         let cure = "this value was inserted as a prefix: stay within it, or insert a longer one";
-        Error::check_range("a write that ends at byte", end, 0..size + 1, cure)
+        let problem = move |_| format!("the value holds {size} bytes, got {what} {end}");
+        Err(Error::out_of_range(what, end, 0..size + 1, cure, problem))
     }
 
     #[inline]
@@ -221,11 +223,12 @@ impl Arena {
     #[inline]
     pub(super) fn write_part(
         &mut self,
-        key: Key,
+        entry: impl Entry,
         part: Range<usize>,
         pack: impl FnOnce(&mut [u8]),
     ) -> Result<()> {
-        self.check_part(key, part.end)?;
+        let key = entry.key();
+        self.check_part(entry, part.end)?;
         with_packed(part.len(), pack, |bytes| self.write(key.slot, part.start, bytes));
         Ok(())
     }

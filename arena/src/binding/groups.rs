@@ -46,9 +46,9 @@ impl Groups {
     }
 
     /// Every size of uniform must be added before it is bound.
-    pub fn add_uniform(&mut self, gpu: &Gpu, shape: Shape) {
+    pub fn add_uniform(&mut self, gpu: &Gpu, what: &'static str, shape: Shape) {
         for groups in self.earlier.iter_mut().chain([&mut self.current]) {
-            groups.add_uniform(gpu, shape);
+            groups.add_uniform(gpu, what, shape);
         }
     }
 
@@ -86,7 +86,7 @@ impl Groups {
     }
 
     pub fn largest_uniform(&self) -> u64 {
-        self.current.uniform.iter().map(|&(size, _)| size).max().unwrap_or(0)
+        self.current.uniform.iter().map(|&(size, ..)| size).max().unwrap_or(0)
     }
 
     pub fn note_flush_into(&mut self) {
@@ -96,8 +96,8 @@ impl Groups {
     /// Makes `buffer`, which can hold the [largest uniform](Self::largest_uniform), the current one.
     pub fn replace_buffer(&mut self, gpu: &Gpu, buffer: &Buffer) {
         let old = std::mem::replace(&mut self.current, OfBuffer::new(buffer, self.visibility));
-        for &(size, _) in &old.uniform {
-            self.current.add_uniform(gpu, Shape::uniform(size));
+        for &(size, what, _) in &old.uniform {
+            self.current.add_uniform(gpu, what, Shape::uniform(size));
         }
         self.built.clear();
         if std::mem::take(&mut self.is_flushed_into) {
@@ -124,8 +124,9 @@ impl Groups {
 pub(crate) struct OfBuffer {
     pub buffer: Buffer,
     visibility: ShaderStages,
-    /// By size. Made when the first such value is, so that binding one takes no lock.
-    uniform: Vec<(u64, BindGroup)>,
+    /// By size, with the first type that had it. Made when the first such value is, so that
+    /// binding one takes no lock.
+    uniform: Vec<(u64, &'static str, BindGroup)>,
     /// Made when first bound, since most batches never are. The flag says "used this frame".
     storage: Mutex<HashMap<Shape, (BindGroup, bool)>>,
 }
@@ -137,38 +138,52 @@ impl OfBuffer {
 
     #[inline]
     pub fn uniform(&self, shape: Shape) -> &BindGroup {
-        let found = self.uniform.iter().find(|&&(size, _)| size == shape.size);
-        &found.expect("a live value's group was added along with it").1
+        let found = self.uniform.iter().find(|&&(size, ..)| size == shape.size);
+        &found.expect("a live value's group was added along with it").2
     }
 
     pub fn storage(&self, gpu: &Gpu, shape: Shape) -> BindGroup {
         let mut storage = self.storage.lock();
-        let (group, used) = storage.entry(shape).or_insert_with(|| (self.create(gpu, shape), true));
+        let (group, used) = storage
+            .entry(shape)
+            .or_insert_with(|| (self.create(gpu, "a storage batch", shape), true));
         *used = true;
         group.clone()
     }
 
-    fn add_uniform(&mut self, gpu: &Gpu, shape: Shape) {
-        let is_new = self.uniform.iter().all(|&(size, _)| size != shape.size);
+    fn add_uniform(&mut self, gpu: &Gpu, what: &'static str, shape: Shape) {
+        let is_new = self.uniform.iter().all(|&(size, ..)| size != shape.size);
         if is_new && shape.size <= self.buffer.size() {
-            self.uniform.push((shape.size, self.create(gpu, shape)));
+            self.uniform.push((shape.size, what, self.create(gpu, what, shape)));
         }
     }
 
-    fn create(&self, gpu: &Gpu, shape: Shape) -> BindGroup {
+    fn create(&self, gpu: &Gpu, what: &str, shape: Shape) -> BindGroup {
         let resource = shape.resource(&self.buffer, 0);
         gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: Some(&gpu.label),
-            layout: &layout(gpu, shape, self.visibility),
+            label: Some(&label(gpu, what, shape)),
+            layout: &layout(gpu, what, shape, self.visibility),
             entries: &[wgpu::BindGroupEntry { binding: 0, resource }],
         })
     }
 }
 
 /// The layout of the group for `shape`. wgpu treats equal layouts as one, so none is cached.
-pub(crate) fn layout(gpu: &Gpu, shape: Shape, visibility: ShaderStages) -> BindGroupLayout {
+pub(crate) fn layout(
+    gpu: &Gpu,
+    what: &str,
+    shape: Shape,
+    visibility: ShaderStages,
+) -> BindGroupLayout {
     gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-        label: Some(&gpu.label),
+        label: Some(&label(gpu, what, shape)),
         entries: &[shape.layout_entry(0, visibility)],
     })
+}
+
+/// Types of one size share a layout, which keeps the label of the first. So that label must not
+/// claim to be for that type alone.
+fn label(gpu: &Gpu, what: &str, shape: Shape) -> String {
+    let size = shape.storage_element.map_or(shape.size, u64::from);
+    gpu.label_of(&format!("{what}, or any type of {size} bytes"))
 }

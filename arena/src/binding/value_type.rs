@@ -17,7 +17,7 @@ pub enum ValueType {
         layout: fn() -> Layout,
     },
     Window {
-        element: &'static str,
+        of: &'static str,
     },
     #[cfg(feature = "reflect")]
     Schema(Schema),
@@ -29,12 +29,22 @@ impl ValueType {
         Self::Rust { name: type_name::<T>(), size: T::SIZE, layout: T::layout }
     }
 
+    #[inline]
+    pub fn name(&self) -> &str {
+        match self {
+            #[cfg(feature = "reflect")]
+            Self::Schema(schema) => schema.name(),
+            _ => self.static_name(),
+        }
+    }
+
     /// For the errors whose fields take no other string.
+    #[inline]
     pub fn static_name(&self) -> &'static str {
         match self {
-            Self::Rust { name, .. } | Self::Window { element: name } => name,
+            Self::Rust { name, .. } | Self::Window { of: name } => name,
             #[cfg(feature = "reflect")]
-            Self::Schema(_) => "this schema",
+            Self::Schema(_) => "a record",
         }
     }
 
@@ -68,7 +78,7 @@ impl fmt::Display for ValueType {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Rust { name, .. } => write!(f, "a `{name}`"),
-            Self::Window { element } => write!(f, "a window of `{element}`"),
+            Self::Window { of } => write!(f, "a window of `{of}`"),
             #[cfg(feature = "reflect")]
             Self::Schema(schema) => write!(f, "a record of `{}`", schema.name()),
         }

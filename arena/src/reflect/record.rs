@@ -96,6 +96,11 @@ impl Entry for Record {
     fn key(&self) -> Key {
         self.key
     }
+
+    #[inline]
+    fn content_name(&self) -> &str {
+        self.schema.name()
+    }
 }
 
 impl Bindable for Record {

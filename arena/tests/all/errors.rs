@@ -3,10 +3,11 @@
 use std::fmt::Debug;
 
 use glam::{Mat4, UVec4};
-use uniform_arena::{Access, Arena, ArenaBuilder, Result, Shape};
+use uniform_arena::reflect::Schema;
+use uniform_arena::{Access, Arena, ArenaBuilder, GroupLayout, Result, Shape};
 use wgpu::{BufferUsages, Limits, ShaderStages};
 
-use crate::support::{Gpu, value};
+use crate::support::{Gpu, grow, value};
 
 #[track_caller]
 pub fn says<T: Debug>(result: Result<T>, phrases: &[&str]) {
@@ -31,10 +32,77 @@ fn dead_and_foreign_handles() {
     let pushed = arena.push(&value(2)).unwrap();
     says(arena.remove(pushed), &["offset 512", "`begin_frame`", "`insert`"]);
     arena.remove(removed).unwrap();
-    says(arena.remove(removed), &["stale", "offset 256", "`contains`"]);
+    says(arena.remove(removed), &["stale", "UVec4` at offset 256", "`contains`"]);
     arena.begin_frame();
-    says(arena.offset(pushed), &["expired", "offset 512", "`push` it again", "`insert`"]);
+    says(
+        arena.offset(pushed),
+        &["expired", "UVec4` pushed at offset 512", "`push` it again", "`insert`"],
+    );
     says(gpu.arena().offset(pushed), &["foreign", "made by arena", "the arena that made it"]);
+}
+
+#[test]
+fn whatever_is_stale_names_its_type_in_every_call() -> Result<()> {
+    let gpu = Gpu::noop();
+    let mut arena = gpu.arena();
+    let handle = arena.insert(&Mat4::IDENTITY)?;
+    let record = arena.insert_record(&Schema::from_wgsl("struct Fog { far: f32 }", "Fog")?)?;
+    let batch = arena.insert_batch(&arena.batch_layout::<UVec4>(4096)?, 1)?;
+    let window = arena.windows(batch, Access::Storage)?.next().unwrap();
+    let layout = GroupLayout::builder("").value::<Mat4>(0, "model").build(&gpu.device)?;
+    arena.clear();
+
+    let mut encoder = gpu.encoder();
+    let pass = &mut encoder.begin_compute_pass(&Default::default());
+    says(arena.set(handle, &Mat4::ZERO), &["Mat4` at offset 0"]);
+    says(arena.bind(pass, 0, handle), &["Mat4` at offset 0"]);
+    says(arena.bind_group(pass, 0, &layout.group().value(0, handle)), &["Mat4` at offset 0"]);
+    says(arena.set_named(&record, "far", &1.0), &["the `Fog` at"]);
+    says(arena.bind(pass, 0, record), &["the `Fog` at"]);
+    says(arena.batch_len(batch), &["UVec4]` at"]);
+    says(arena.bind(pass, 0, window), &["UVec4]` at"]);
+    Ok(())
+}
+
+#[test]
+fn wgpus_own_errors_name_the_type_of_a_layout() {
+    let gpu = Gpu::noop();
+    let mut arena = gpu.small_arena(1);
+    arena.insert(&Mat4::IDENTITY).unwrap();
+    grow(&mut arena);
+    // One layout was made for a value, and the other was not.
+    let layouts = [arena.bind_group_layout::<Mat4>(), arena.bind_group_layout::<glam::Mat3>()];
+    for (layout, label) in
+        layouts.iter().zip(["Mat4, or any type of 64", "Mat3, or any type of 48"])
+    {
+        let scope = gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
+        let groups = wgpu::PipelineLayoutDescriptor {
+            bind_group_layouts: &[Some(layout)],
+            ..Default::default()
+        };
+        let source = "@compute @workgroup_size(1) fn main() {}";
+        let source = wgpu::ShaderSource::Wgsl(source.into());
+        let pipeline = gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: None,
+            layout: Some(&gpu.device.create_pipeline_layout(&groups)),
+            module: &gpu
+                .device
+                .create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }),
+            entry_point: None,
+            compilation_options: Default::default(),
+            cache: None,
+        });
+        let mut encoder = gpu.encoder();
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        pass.set_pipeline(&pipeline);
+        let wrong = arena.insert(&value(1)).unwrap();
+        arena.bind(&mut pass, 0, wrong).unwrap();
+        pass.dispatch_workgroups(1, 1, 1);
+        drop(pass);
+        let _ = encoder.finish();
+        let error = pollster::block_on(scope.pop()).unwrap().to_string();
+        assert!(error.contains(label) && error.contains("UVec4, or any type of 16"), "{error}");
+    }
 }
 
 #[test]
@@ -132,18 +200,21 @@ fn indices_and_lengths_out_of_range() {
     let layout = arena.batch_layout::<UVec4>(4096).unwrap();
     let batch = arena.insert_batch(&layout, 10).unwrap();
     arena.resize_batch(batch, 4).unwrap();
-    says(arena.set_element(batch, 4, &value(0)), &["element 4", "0..4", "`resize_batch`"]);
-    says(arena.resize_batch(batch, 11), &["length 11", "0..11", "a larger one"]);
-    says(arena.write_batch(batch, [value(0); 12]), &["length 12", "a larger one"]);
+    says(arena.set_element(batch, 4, &value(0)), &["batch holds 4, got index 4", "`resize_batch`"]);
+    says(arena.resize_batch(batch, 11), &["batch holds 10, got 11", "a larger one"]);
+    says(arena.write_batch(batch, [value(0); 12]), &["holds 10, got 12", "a larger one"]);
     says(arena.batch_chunks(batch, 0), &["chunk length", "at least 1"]);
-    says(arena.batch_chunks(batch, 2).unwrap()[1].set(1, &value(0)), &["element 1", "2..4"]);
+    says(
+        arena.batch_chunks(batch, 2).unwrap()[1].set(1, &value(0)),
+        &["holds 2 from index 2 on, got index 1"],
+    );
 
-    says(arena.push_prefix::<_, 4>(&[value(0); 5]), &["length 5", "0..5"]);
+    says(arena.push_prefix::<_, 4>(&[value(0); 5]), &["array holds 4, got 5"]);
     let short = arena.insert_prefix::<_, 4>(&[value(0); 2]).unwrap();
-    says(arena.set_prefix(short, &[value(0); 3]), &["length 3", "0..3", "insert_with_room"]);
-    says(arena.set(short, &[value(0); 4]), &["byte 64", "prefix"]);
+    says(arena.set_prefix(short, &[value(0); 3]), &["prefix holds 2, got 3", "insert_with_room"]);
+    says(arena.set(short, &[value(0); 4]), &["holds 32 bytes", "byte 64", "prefix"]);
     let whole = arena.insert(&[value(0); 4]).unwrap();
-    says(arena.set_prefix(whole, &[value(0); 5]), &["length 5", "0..5", "than the array has"]);
+    says(arena.set_prefix(whole, &[value(0); 5]), &["array holds 4, got 5", "than the array has"]);
 }
 
 #[test]

@@ -86,7 +86,7 @@ fn a_bad_index_or_handle_writes_nothing() {
         let error = arena.set_field(scene, field!(Scene, lamps[0][index].range), &1.0).unwrap_err();
         assert_eq!(
             error.to_string(),
-            format!("array index {index} is outside 0..3; stay within the array")
+            format!("the array holds 3, got index {index}; stay within the array")
         );
     }
     let past_prefix = arena.set_field(short, field!([Mat4; 256], [30]), &Mat4::IDENTITY);

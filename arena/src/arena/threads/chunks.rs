@@ -61,7 +61,7 @@ impl Arena {
         self.check_fits_binding(type_name::<T>(), shape)?;
         let (size, stride) = (shape.size as u32, self.aligned(shape.size) as u32);
         let geometry = self.array_geometry(size, stride, count)?;
-        let key = self.allocate_array(geometry, 1, 0, shape, Lifetime::Frame)?;
+        let key = self.allocate_array(type_name::<T>(), geometry, 1, 0, shape, Lifetime::Frame)?;
 
         let len = count as u32;
         self.store.count_as_pushes(count);
@@ -122,7 +122,7 @@ impl<T: Uniform> Chunk<'_, T> {
     #[inline]
     pub fn set(&mut self, index: usize, value: &T) -> Result<()> {
         let cure = "a chunk takes the indices that `indices` gives";
-        Error::check_range("element", index, self.indices(), cure)?;
+        Error::check_index("element", index, ("the chunk", self.indices()), cure)?;
         let slot = &mut self.bytes[(index - self.first) * self.stride..];
         with_slot(value, |bytes| slot[..bytes.len()].copy_from_slice(bytes));
         Ok(())

@@ -52,7 +52,7 @@ impl Writer<'_> {
         value: &T,
     ) -> Result<()> {
         let handle = *handle.as_handle();
-        self.arena.check_part(handle.key, slot_size::<T>())?;
+        self.arena.check_part(handle, slot_size::<T>())?;
         with_slot(value, |bytes| self.log.push(handle.key.slot, bytes));
         self.arena.order.note_write(handle.key.slot.offset);
         Ok(())
