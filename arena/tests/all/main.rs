@@ -1,5 +1,8 @@
 //! The library's integration tests: modules of one binary, so that wgpu is linked once.
 
+// encase's derive looks for its crate under this name.
+extern crate encase_012 as encase;
+
 mod batches;
 mod check;
 mod conformance;
@@ -27,3 +30,4 @@ mod staging;
 mod support;
 mod threads;
 mod unpack;
+mod versions;

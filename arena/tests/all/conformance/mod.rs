@@ -4,6 +4,7 @@ mod corpus;
 mod glslang;
 mod read_back;
 mod sample;
+mod translated;
 mod wrappers;
 
 use sample::{Probe, Sample};
