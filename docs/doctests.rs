@@ -11,6 +11,7 @@ macro_rules! pages {
 pages! {
     readme: "../README.md",
     guide: "guide.md",
+    special: "special.md",
     layout: "layout.md",
     migrating: "migrating.md",
     performance: "performance.md",

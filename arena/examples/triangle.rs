@@ -1,4 +1,4 @@
-//! The first triangle: a plain struct goes in, and a shader reads it.
+//! A handle for one value: a plain struct goes in, and a shader reads it.
 
 mod common;
 

@@ -1,31 +1,65 @@
-//! One wgpu uniform buffer for all your values: plain Rust structs go in, the right std140 bytes
-//! reach the GPU, and a frame costs only what changed.
+//! Uniforms for wgpu, from one camera to a million objects. Plain Rust structs go in, the right
+//! std140 bytes reach the GPU, and only what changed is sent.
+//!
+//! | You have | Use | Draw with |
+//! | --- | --- | --- |
+//! | One value, such as a camera | A [`Handle`] from [`Arena::insert`] or [`Arena::push`] | [`Arena::bind`] |
+//! | Many of one type, which come, go and are culled | A [`Pool`], and each frame [`Arena::push_list`] | [`Arena::draw_list`] |
+//! | Values beside textures, as in a material | A [`Group`] from a [`GroupLayout`] | [`Arena::bind_group`] |
 //!
 //! ```
 //! use glam::{Mat4, Vec3};
-//! use uniform_arena::{Arena, Uniform};
+//! use uniform_arena::{Arena, Declarations, Pool, Uniform};
 //!
 //! #[derive(Uniform)]
-//! struct Object { model: Mat4, color: Vec3, roughness: f32 }
+//! struct Object { model: Mat4, color: Vec3 }
 //!
 //! # let (device, queue) = wgpu::Device::noop(&Default::default());
-//! # let object = Object { model: Mat4::IDENTITY, color: Vec3::X, roughness: 0.5 };
+//! # let view = device.create_texture(&wgpu::TextureDescriptor {
+//! #     label: None, size: Default::default(), mip_level_count: 1, sample_count: 1,
+//! #     dimension: wgpu::TextureDimension::D2, format: wgpu::TextureFormat::Rgba8Unorm,
+//! #     usage: wgpu::TextureUsages::RENDER_ATTACHMENT, view_formats: &[],
+//! #     texture_binding_view_dimension: None,
+//! # }).create_view(&Default::default());
+//! # let color = wgpu::RenderPassColorAttachment { view: &view, depth_slice: None, resolve_target: None, ops: Default::default() };
+//! # let target = wgpu::RenderPassDescriptor { color_attachments: &[Some(color)], ..Default::default() };
 //! let mut arena = Arena::new(&device, &queue);
-//! let layout = arena.bind_group_layout::<Object>(); // for your pipeline
-//! let cube = arena.insert(&object)?;                // lives until `remove`
+//! let camera = arena.insert(&Mat4::IDENTITY)?;
+//! let mut objects = Pool::new();
+//! let cube = objects.insert(Object { model: Mat4::IDENTITY, color: Vec3::X });
 //!
-//! // Each frame:
+//! // For your pipeline: the layouts of its groups, and the start of its shader.
+//! let lists = arena.list_layout::<Object>()?;
+//! let groups = [arena.bind_group_layout::<Mat4>(), lists.bind_group_layout()];
+//! let wgsl = Declarations::new().uniform::<Mat4>(0, 0, "camera").list(&lists, 1, "object").wgsl()?;
+//! # let source = wgpu::ShaderSource::Wgsl((wgsl + "
+//! #     @vertex fn place(@builtin(instance_index) i: u32) -> @builtin(position) vec4f { return camera * object(i).model[3]; }
+//! #     @fragment fn paint() -> @location(0) vec4f { return vec4f(1); }").into());
+//! # let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+//! # let layout = wgpu::PipelineLayoutDescriptor { bind_group_layouts: &groups.each_ref().map(Some), ..Default::default() };
+//! # let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+//! #     label: None, layout: Some(&device.create_pipeline_layout(&layout)),
+//! #     vertex: wgpu::VertexState { module, entry_point: None, compilation_options: Default::default(), buffers: &[] },
+//! #     fragment: Some(wgpu::FragmentState {
+//! #         module, entry_point: None, compilation_options: Default::default(),
+//! #         targets: &[Some(wgpu::TextureFormat::Rgba8Unorm.into())],
+//! #     }),
+//! #     primitive: Default::default(), depth_stencil: None, multisample: Default::default(),
+//! #     multiview_mask: None, cache: None,
+//! # });
+//!
+//! // Each frame: change, list, flush and draw.
 //! arena.begin_frame();
-//! arena.set(cube, &object)?;
-//! let spark = arena.push(&object)?;                 // lives until the next `begin_frame`
+//! arena.set(camera, &Mat4::from_rotation_y(0.5))?;
+//! objects[cube].color = Vec3::Y;
+//! let visible = arena.push_list(&objects, [cube])?;
 //!
 //! let mut encoder = device.create_command_encoder(&Default::default());
-//! arena.flush_into(&mut encoder)?;                  // serves the passes begun after it
-//! let mut pass = encoder.begin_compute_pass(&Default::default()); // or a render pass
-//! for handle in [cube, spark] {
-//!     arena.bind(&mut pass, 0, handle)?;
-//!     // Draw or dispatch.
-//! }
+//! arena.flush_into(&mut encoder)?; // serves the passes begun after it
+//! let mut pass = encoder.begin_render_pass(&target);
+//! pass.set_pipeline(&pipeline);
+//! arena.bind(&mut pass, 0, camera)?;
+//! arena.draw_list(&mut pass, 1, visible, .., |pass, instances| pass.draw(0..36, instances))?;
 //! drop(pass);
 //! queue.submit([encoder.finish()]);
 //! # Ok::<(), uniform_arena::Error>(())
@@ -36,16 +70,17 @@
 //! | To | See |
 //! | --- | --- |
 //! | Pack your own types | [`derive(Uniform)`](macro@Uniform), and [`Raw`] for a hand-padded `Pod` |
-//! | Read a value back | [`Arena::get`] and [`Unpack`](trait@Unpack) |
 //! | Generate the shader's side | [`Declarations`] |
-//! | Draw thousands of objects that come, go and change | [`Pool`] and [`Arena::push_list`] |
 //! | Have a value removed when its node is dropped | [`Owned`] |
-//! | Put values beside textures, as in a material | [`GroupLayout`] and [`Group`] |
-//! | Build a bind group or a bundle yourself | [`Arena::set_bind_group`] and [`Cached`] |
-//! | Draw many objects with few binds | [`Arena::batch_layout`] |
-//! | Change a part of a large value | [`Arena::set_field`] |
-//! | Write from several threads | [`Arena::batch_chunks`], [`Arena::push_chunks`] and [`Arena::writer`] |
+//! | Change a part of a large value, or store only its start | [`Arena::set_field`] and [`Arena::insert_with_room`] |
+//! | Read a value back | [`Arena::get`] and [`Unpack`](trait@Unpack) |
+//! | Draw values that live for one frame | [`Arena::push_values`] |
+//! | Let a shader index a pool | [`Arena::bind_pool`] |
+//! | Write from several threads | [`Pool::chunks_mut`] and [`Arena::writer`] |
 //! | Recover from a lost device | [`Arena::rebuild`] |
+//!
+//! Few renderers need the rest: [`Shape`] and [`Cached`] for bind groups and bundles that you build
+//! yourself, and a [`Batch`] for instances in a bundle.
 //!
 //! # Features
 //!
