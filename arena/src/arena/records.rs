@@ -58,9 +58,10 @@ impl Arena {
     /// [`Error::BadValue`](crate::Error::BadValue) for a [`Dynamic`](crate::reflect::Dynamic) that
     /// does not fit.
     #[inline]
+    // Not `impl Entry` by value, as elsewhere: that would move a caller's `&mut Record`.
     pub fn set_named<V: Value>(
         &mut self,
-        entry: impl Entry<Handle: AsRecord>,
+        entry: &impl Entry<Handle: AsRecord>,
         path: &(impl Locator<V> + ?Sized),
         value: &V,
     ) -> Result<()> {
@@ -82,7 +83,7 @@ impl Arena {
     #[inline]
     pub fn get_named<V: Value>(
         &self,
-        entry: impl Entry<Handle: AsRecord>,
+        entry: &impl Entry<Handle: AsRecord>,
         path: &(impl Locator<V> + ?Sized),
     ) -> Result<V> {
         let record = &*entry.as_handle().as_record();
@@ -117,7 +118,7 @@ impl Arena {
     /// foreign.
     pub fn migrate(
         &mut self,
-        entry: impl Entry<Handle: AsRecord>,
+        entry: &impl Entry<Handle: AsRecord>,
         schema: &Schema,
     ) -> Result<Record> {
         let record = &*entry.as_handle().as_record();

@@ -184,7 +184,7 @@ fn a_typed_value_migrates_with_what_a_writer_set_and_reaches_the_gpu() {
     let mut arena = gpu.arena();
     let handle = arena.insert(&Brush::default()).unwrap();
     arena.writer().set(handle, &Brush { on: true, ..Brush::default() }).unwrap();
-    let new = arena.migrate(handle, &schema("skew: mat2x2f, on: u32")).unwrap();
+    let new = arena.migrate(&handle, &schema("skew: mat2x2f, on: u32")).unwrap();
     arena.flush().unwrap();
     let sent = &gpu.read(arena.buffer())[arena.offset(&new).unwrap() as usize..][..20];
     assert_eq!(sent, bytemuck::bytes_of(&[1f32.to_bits(), 0, 0, 1f32.to_bits(), 1]));

@@ -223,3 +223,13 @@ fn an_arena_moves_to_gl_only_without_records_that_it_would_misread() {
     arena.remove(&kept).unwrap();
     assert_eq!(arena.rebuild(&gl.device, &gl.queue), Ok(()));
 }
+
+#[test]
+fn a_mutable_reference_to_a_record_serves_call_after_call() {
+    let mut arena = Gpu::noop().arena();
+    let scene = &mut arena.insert_record(&schema("scene")).unwrap();
+    arena.set_named(scene, "count", &3_u32).unwrap();
+    assert_eq!(arena.get_named(scene, "count"), Ok(3_u32));
+    *scene = arena.migrate(scene, &schema("scene")).unwrap();
+    assert_eq!(arena.get_named(scene, "count"), Ok(3_u32));
+}
