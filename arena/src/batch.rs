@@ -17,8 +17,9 @@ pub enum Access {
     Uniform,
     /// As one read-only storage array, in a single window. WebGL2 has no storage buffers.
     ///
-    /// Some OpenGL ES devices have none in the vertex stage, which only lists find out: for a batch, look for
-    /// [`VERTEX_STORAGE`](wgpu::DownlevelFlags::VERTEX_STORAGE) in the adapter's downlevel flags.
+    /// Some OpenGL ES devices have none in the vertex stage, and lists find that out by
+    /// themselves. For a batch, look for [`VERTEX_STORAGE`](wgpu::DownlevelFlags::VERTEX_STORAGE)
+    /// in the adapter's downlevel flags.
     Storage,
 }
 
@@ -89,7 +90,8 @@ impl<T> BatchLayout<T> {
 /// Names a dense array of `T` in an [`Arena`](crate::Arena). Its capacity is fixed, and its length
 /// varies within it.
 ///
-/// Like a [`Handle`](crate::Handle), it is plain data.
+/// Like a [`Handle`](crate::Handle), it is plain data. Prefer a [`Pool`](crate::Pool), whose values
+/// can be removed and culled, unless you draw from a bundle or need instances that count from 0.
 pub struct Batch<T> {
     pub(crate) key: Key,
     pub(crate) layout: BatchLayout<T>,

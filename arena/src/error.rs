@@ -41,7 +41,7 @@ pub enum Error {
         what: Box<str>,
     },
 
-    /// The handle belongs to another arena.
+    /// The handle or the list belongs to another arena.
     #[error(
         "foreign handle: it was made by arena {made_by} and given to arena {given_to}; \
          use it with the arena that made it"
@@ -145,7 +145,7 @@ pub enum Error {
     /// A value does not fit one binding.
     #[error(
         "{what} takes {size} bytes, but a binding holds at most {limit}; \
-         split it, raise the limit, or keep the elements in a batch"
+         split it, raise the limit, or keep the elements in a pool"
     )]
     #[non_exhaustive]
     TooLarge {
@@ -165,7 +165,7 @@ pub enum Error {
              call it once a frame, or raise the ceiling"
         } else {
             "remove values (their room returns at `begin_frame`), raise the ceiling, \
-             or keep small values in a batch"
+             or keep small values in a pool"
         }
     )]
     #[non_exhaustive]

@@ -90,8 +90,8 @@ impl Arena {
     /// The resource for a [`Shape::fixed_layout_entry`] in a bind group of your own, which then
     /// always shows `value`.
     ///
-    /// Prefer a [`Group`](crate::Group). The arena does not see this one being set, so it cannot report that
-    /// the value was removed, or flushed too late.
+    /// Prefer a [`Group`](crate::Group). The arena does not see this one being set, so it cannot
+    /// report that the value was removed, or flushed too late.
     ///
     /// # Errors
     ///

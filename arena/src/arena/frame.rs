@@ -11,8 +11,8 @@ use crate::upload::{IfDropped, Submitter, Upload};
 use crate::{Error, FlushReport, Result};
 
 impl Arena {
-    /// Frees what was pushed, removed or [dropped](crate::Owned) since the last call, the copies of
-    /// dropped pools, and memory that has lain idle.
+    /// Frees what was pushed, removed or [dropped](crate::Owned) since the last call, lists
+    /// included, and also the copies of dropped pools and memory that has lain idle.
     ///
     /// Call it once a frame, after the last frame's command buffers were submitted or dropped.
     /// The GPU need not have finished them.
@@ -95,8 +95,8 @@ impl Arena {
     ///
     /// # Errors
     ///
-    /// [`Error::FlushAfterFlushInto`] if there are changes, and this frame
-    /// [`flush_into`](Self::flush_into) has recorded an upload that the GPU has yet to finish.
+    /// [`Error::FlushAfterFlushInto`] if there are changes, and the GPU has yet to finish an upload
+    /// that [`flush_into`](Self::flush_into) recorded in this frame.
     /// [`Error::Device`] if the device has no memory for the upload, or refuses it.
     pub fn flush(&mut self) -> Result<FlushReport> {
         let pending_bytes = self.find_changes();

@@ -41,9 +41,10 @@ use crate::store::{Lifetime, Store};
 use crate::upload::{Targets, Uploader};
 use crate::{Entry, Error, Result};
 
-/// One uniform buffer, shared by values of any types, that uploads only what changed.
+/// Keeps your values on the GPU, and uploads only what changed.
 ///
-/// The [crate's documentation](crate) walks through a frame.
+/// It owns one uniform buffer, which values of any types share, and a copy of each
+/// [`Pool`](crate::Pool) that it draws. The [crate's documentation](crate) walks through a frame.
 ///
 /// # Errors
 ///

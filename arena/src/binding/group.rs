@@ -75,8 +75,8 @@ impl Group {
         Self { description: Some(layout.clone()), ..Self::new(layout.bind_group_layout()) }
     }
 
-    /// Adds a value of the arena. The group keeps an [`Owned`](crate::Owned) alive, whether it is given the
-    /// owner or a reference to it. Any other value is yours to remove.
+    /// Adds a value of the arena. The group keeps an [`Owned`](crate::Owned) alive, whether it is
+    /// given the owner or a reference to it. Any other value is yours to remove.
     #[must_use]
     pub fn value(mut self, binding: u32, value: impl Bindable) -> Self {
         self.set_value(binding, value.view(), value.value_type(), value.share());

@@ -121,7 +121,7 @@ impl GroupLayoutBuilder {
     /// [`Arena::bind_group_with`](crate::Arena::bind_group_with).
     ///
     /// By default a pipeline may have 8 of these, counting one for each group that
-    /// [`Arena::bind`](crate::Arena::bind) sets.
+    /// [`Arena::bind`](crate::Arena::bind) sets, and one for each list without storage.
     pub fn per_draw<T: Uniform>(self, binding: u32, name: &str) -> Self {
         let raw = Shape::of::<T>().layout_entry(binding, self.visibility);
         self.with(name, raw, Some((ValueType::of::<T>(), Shape::of::<T>())))

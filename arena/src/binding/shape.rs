@@ -45,7 +45,7 @@ impl Shape {
         self.entry(binding, visibility, true)
     }
 
-    /// The layout entry for a value of a [`Group`](crate::Group), or for
+    /// The layout entry for a value of a [`Group::new`](crate::Group::new), or for
     /// [`Arena::fixed_binding`](crate::Arena::fixed_binding). It always shows the same value.
     pub fn fixed_layout_entry(
         self,

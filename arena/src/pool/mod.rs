@@ -91,7 +91,7 @@ impl<T> Pool<T> {
         pool
     }
 
-    /// Makes room for `additional` more values.
+    /// Makes room for `additional` more values. The copy on the GPU grows only as slots are used.
     ///
     /// # Panics
     ///

@@ -109,7 +109,7 @@ fn wgpus_own_errors_name_the_type_of_a_layout() {
 fn a_type_larger_than_a_binding() {
     type Large = [Mat4; 257];
     let large: Large = [Mat4::IDENTITY; 257];
-    let phrases = ["16448 bytes", "at most 16384", "batch"];
+    let phrases = ["16448 bytes", "at most 16384", "pool"];
     let mut arena = webgl2().arena();
     // The layout is harmless, since nothing can be bound with it.
     arena.bind_group_layout::<Large>();
