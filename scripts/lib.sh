@@ -6,7 +6,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # Tools that take minutes to install live outside the checkout, so every checkout shares them.
 tools=${UNIFORM_ARENA_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/uniform-arena}
 
-published=(uniform-arena uniform-arena-cli uniform-arena-derive uniform-arena-layout)
+published=(uniform-arena uniform-arena-build uniform-arena-cli uniform-arena-derive uniform-arena-layout)
 
 die() {
     echo "error: $*" >&2

@@ -1,11 +1,15 @@
 //! Finds the member order that wastes least.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 
 use uniform_arena_layout::map::ROW_BYTES;
-use uniform_arena_layout::restate::{Identity, identity};
-use uniform_arena_layout::{Extent, Field, Kind, Layout, Rules};
+use uniform_arena_layout::read::filler::is_filler;
+use uniform_arena_layout::read::{Block, Shader, Space};
+use uniform_arena_layout::restate::{Identity, Restater, identity};
+use uniform_arena_layout::{Extent, Field, Kind, Layout, Member, Rules};
+
+use crate::check::{self, Check};
 
 /// Past this many partial orders the greedy order stands. That one is already the best for any
 /// number of std140's 32-bit members; the search is for `f16`, doubles, `@size` and `@align`.
@@ -13,13 +17,55 @@ const MAX_SEARCH_STATES: usize = 4096;
 
 /// Which structs may be reordered.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Depth {
+enum Depth {
     Outermost,
     Nested,
 }
 
+/// A uniform with its members in the order that wastes least, if that is smaller and gives `check`
+/// nothing new to find.
+pub fn for_block(shader: &Shader, block: &Block) -> Option<Layout> {
+    let rules = block.packing.rules().filter(|_| is_advised(block))?;
+    let faults = |block: &Block| check::of_block(shader, block, &mut Restater::default());
+    // Shrinking an inner struct can give its arrays a stride that a uniform may not have.
+    [Depth::Nested, Depth::Outermost].into_iter().find_map(|depth| {
+        let mut reordered = block.clone();
+        reordered.layout = tightest(&block.layout, rules, depth)?;
+        let (old, new) = (faults(block), faults(&reordered));
+        let messages: HashSet<_> = old.iter().map(|(_, fault)| &fault.message).collect();
+        let checks: HashSet<_> = old.iter().map(|(check, _)| check).collect();
+        let is_no_worse = new.iter().all(|(check, fault)| match check {
+            Check::UniformRules => messages.contains(&fault.message),
+            Check::Webgl2Size if checks.contains(&Check::UniformRules) => true,
+            Check::Over16k | Check::NagaGlsl => true,
+            _ => checks.contains(check),
+        });
+        is_no_worse.then_some(reordered.layout)
+    })
+}
+
+/// Offsets and filler members show that its author chose each place.
+pub fn is_advised(block: &Block) -> bool {
+    block.space == Space::Uniform && !block.is_placed_by_hand && !has_filler(&block.layout)
+}
+
+/// The size of a uniform if the filler members at its end only completed a row, if smaller.
+pub fn without_filler(block: &Block) -> Option<u64> {
+    let rules = block.packing.rules().filter(|_| block.space == Space::Uniform)?;
+    let data = block.layout.members().iter().rposition(|it| !is_filler(&it.name))?;
+    let Member { offset, extent, .. } = &block.layout.members()[data];
+    let members = &block.layout.members()[..=data];
+    let align = members.iter().map(|it| it.extent.align).fold(ROW_BYTES, u64::max);
+    let size = rules.stride(Extent { size: offset + extent.size, align });
+    (size < block.layout.size()).then_some(size)
+}
+
+fn has_filler(layout: &Layout) -> bool {
+    layout.members().iter().any(|member| is_filler(&member.name))
+}
+
 /// The same type with its members reordered, if that makes it smaller.
-pub fn tightest(layout: &Layout, rules: Rules, depth: Depth) -> Option<Layout> {
+fn tightest(layout: &Layout, rules: Rules, depth: Depth) -> Option<Layout> {
     let mut done = HashMap::new();
     let structs = if depth == Depth::Nested { layout.structs() } else { vec![layout.innermost()] };
     for old in structs {
@@ -37,7 +83,10 @@ pub fn tightest(layout: &Layout, rules: Rules, depth: Depth) -> Option<Layout> {
         let order = best_order(&fields);
         let reordered = Layout::structure(rules, name, order.iter().map(|&at| fields[at].clone()));
         let kept = Layout::structure(rules, name, fields);
-        done.insert(identity(old), if reordered.size() < kept.size() { reordered } else { kept });
+        done.insert(
+            identity(old),
+            if reordered.size() < kept.size() && !has_filler(old) { reordered } else { kept },
+        );
     }
     Some(replace(layout, rules, &done)).filter(|new| new.size() < layout.size())
 }

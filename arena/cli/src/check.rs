@@ -5,12 +5,11 @@ use std::fmt;
 
 use clap::ValueEnum;
 use uniform_arena_layout::map::ROW_BYTES;
+use uniform_arena_layout::read::{Block, Diagnostic, Packing, Place, Shader, Space, dx12};
 use uniform_arena_layout::restate::{Restater, identity};
 use uniform_arena_layout::{Kind, Layout, Member, Rules};
 
-use crate::shader::{Block, Diagnostic, Packing, Shader};
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ValueEnum)]
 pub enum Check {
     /// WGSL's uniform address space refuses the layout
     UniformRules,
@@ -28,6 +27,10 @@ pub enum Check {
     Over64k,
     /// A GLSL block is not declared std140
     NotStd140,
+    /// wgpu's Direct3D 12 backend misreads a member after a 2-byte gap
+    Dx12Backend,
+    /// naga refuses or misreads the GLSL; only with `--wgpu`
+    NagaGlsl,
 }
 
 impl fmt::Display for Check {
@@ -36,33 +39,41 @@ impl fmt::Display for Check {
     }
 }
 
+pub type Finding = (Check, Diagnostic);
+
 /// By line. A struct that several blocks hold is reported once.
-pub fn findings(shader: &Shader) -> Vec<(Check, Diagnostic)> {
-    let mut found = Vec::new();
-    if shader.has_no_uniforms {
-        return found;
-    }
-    let members = shader.blocks.iter().flat_map(|block| block.layout.members());
+pub fn findings(shader: &Shader) -> Vec<Finding> {
+    let members = checked(shader).iter().flat_map(|block| block.layout.members());
     let held: HashSet<_> = members.map(|member| identity(member.layout.innermost())).collect();
+    // In a file of structs, one that another holds is checked as part of that one.
+    let is_outermost =
+        |it: &&Block| !shader.shows_structs() || !held.contains(&identity(&it.layout));
     let mut restater = Restater::default();
-    for block in &shader.blocks {
-        // In a file of structs, one that another holds is checked as part of that one.
-        if block.variable.is_none() && held.contains(&identity(&block.layout)) {
-            continue;
-        }
-        let is_wgsl = block.packing == Packing::Wgsl;
-        let refusal = if is_wgsl { Check::UniformRules } else { Check::NotStd140 };
-        found.extend(block.refusals.iter().map(|it| (refusal, it.clone())));
-        found.extend(block.naga_difference.clone().map(|it| (Check::Naga, it)));
-        found.extend(binding_size(block));
-        if is_wgsl {
-            found.extend(webgl2_size(block).map(|it| (Check::Webgl2Size, it)));
-            let misread = gl_backend(shader, block, &mut restater);
-            found.extend(misread.into_iter().map(|it| (Check::GlBackend, it)));
-        }
-    }
-    found.sort_by(|(_, a), (_, b)| (a.line, &a.message).cmp(&(b.line, &b.message)));
+    let blocks = checked(shader).iter().filter(is_outermost);
+    let mut found: Vec<_> = blocks.flat_map(|it| of_block(shader, it, &mut restater)).collect();
+    found.sort_by(|(_, a), (_, b)| a.cmp(b));
     found.dedup();
+    found
+}
+
+/// What is shown, unless that is structs which may never be in a buffer.
+pub fn checked(shader: &Shader) -> &[Block] {
+    if shader.is_of_uniform_types() { &shader.structs } else { &shader.blocks }
+}
+
+pub fn of_block(shader: &Shader, block: &Block, restater: &mut Restater) -> Vec<Finding> {
+    let (is_wgsl, is_uniform) = (block.packing == Packing::Wgsl, block.space == Space::Uniform);
+    let mut found = Vec::from_iter(binding_size(block).filter(|_| is_uniform));
+    let mut add =
+        |check, faults: Vec<Diagnostic>| found.extend(faults.into_iter().map(|it| (check, it)));
+    add(if is_wgsl { Check::UniformRules } else { Check::NotStd140 }, shader.refusals(block));
+    add(Check::Naga, shader.naga_difference(block).into_iter().collect());
+    add(Check::NagaGlsl, shader.naga_glsl_faults(block));
+    if is_wgsl {
+        add(Check::Webgl2Size, webgl2_size(block).filter(|_| is_uniform).into_iter().collect());
+        add(Check::GlBackend, gl_backend(shader, block, restater));
+        add(Check::Dx12Backend, dx12::misplaced(shader, block));
+    }
     found
 }
 
@@ -76,7 +87,7 @@ fn binding_size(block: &Block) -> Option<(Check, Diagnostic)> {
     let message = format!("`{name}` is {size} bytes, over the {kib} KiB that {who}");
     let excess = size - (kib << 10);
     let cure = format!("move {excess} bytes or more to another block or a storage buffer");
-    Some((check, Diagnostic::new(block.line, message).with_cure(cure)))
+    Some((check, Diagnostic::new(&block.place, message).with_cure(cure)))
 }
 
 fn webgl2_size(block: &Block) -> Option<Diagnostic> {
@@ -90,28 +101,30 @@ fn webgl2_size(block: &Block) -> Option<Diagnostic> {
         None => format!("put it in a struct, with filler members up to {rounded} bytes"),
     };
     let message = format!("`{name}` is {size} bytes, but WebGL2 needs a multiple of 16");
-    (size != rounded).then(|| Diagnostic::new(block.line, message).with_cure(cure))
+    (size != rounded).then(|| Diagnostic::new(&block.place, message).with_cure(cure))
 }
 
-/// naga's GLSL writer lists the members in a std140 block, with no offsets or padding.
+/// naga's GLSL writer lists the members in a std140 or std430 block, with no offsets or padding.
 fn gl_backend(shader: &Shader, block: &Block, restater: &mut Restater) -> Vec<Diagnostic> {
-    let mut found = Vec::from_iter(two_rows(&block.name, block.line, &block.layout));
+    let is_std140 = block.gl_rules() == Rules::Std140;
+    let two_rows = |name: &str, place, layout| two_rows(name, place, layout).filter(|_| is_std140);
+    let mut found = Vec::from_iter(two_rows(&block.name, &block.place, &block.layout));
     for wgsl in block.layout.structs() {
-        let gl = restater.restate(wgsl, Rules::Std140, false);
-        let line = |index| shader.member_line(wgsl, index).unwrap_or(block.line);
+        let gl = restater.restate(wgsl, block.gl_rules(), false);
+        let place = |index| shader.member_place(wgsl, index).unwrap_or(&block.place);
         // How far GL is off already, so that one attribute gives one finding.
         let mut drift = 0;
         for (index, (member, read)) in wgsl.members().iter().zip(gl.members()).enumerate() {
             let name = format!("{}.{}", wgsl.name().unwrap_or_default(), member.name);
-            found.extend(two_rows(&name, line(index), &member.layout));
-            found.extend(stride(&name, line(index), &member.layout, &read.layout));
+            found.extend(two_rows(&name, place(index), &member.layout));
+            found.extend(stride(&name, place(index), &member.layout, &read.layout));
 
             let (offset, gl_offset) = (member.offset, read.offset);
             let before = std::mem::replace(&mut drift, offset.wrapping_sub(gl_offset));
             if drift != before && drift != 0 {
                 found.extend(culprit(wgsl.members(), index).map(|culprit| {
                     let fault = format!("`{name}` is at offset {offset}");
-                    dropped_attribute(line(culprit), &fault, &format!("reads it at {gl_offset}"))
+                    dropped_attribute(place(culprit), &fault, &format!("reads it at {gl_offset}"))
                 }));
             }
         }
@@ -119,7 +132,7 @@ fn gl_backend(shader: &Shader, block: &Block, restater: &mut Restater) -> Vec<Di
     found
 }
 
-fn two_rows(name: &str, line: u32, layout: &Layout) -> Option<Diagnostic> {
+fn two_rows(name: &str, place: &Place, layout: &Layout) -> Option<Diagnostic> {
     let Kind::Matrix { columns, rows: 2, stride, .. } = layout.innermost().kind() else {
         return None;
     };
@@ -128,16 +141,16 @@ fn two_rows(name: &str, line: u32, layout: &Layout) -> Option<Diagnostic> {
          but wgpu's GL backend reads them 16 apart"
     );
     let cure = format!("store its {columns} columns in vectors, or use `mat{columns}x4`");
-    Some(Diagnostic::new(line, message).with_cure(cure))
+    Some(Diagnostic::new(place, message).with_cure(cure))
 }
 
-fn stride(name: &str, line: u32, wgsl: &Layout, gl: &Layout) -> Option<Diagnostic> {
+fn stride(name: &str, place: &Place, wgsl: &Layout, gl: &Layout) -> Option<Diagnostic> {
     let (element, read) = (wgsl.innermost(), gl.innermost());
     let (stride, gl_stride) = (element.size(), read.size());
     let has_several = wgsl.size() > stride;
     (has_several && stride != gl_stride && has_attributes(element)).then(|| {
         let fault = format!("the elements of `{name}` are {stride} bytes apart");
-        dropped_attribute(line, &fault, &format!("reads them {gl_stride} apart"))
+        dropped_attribute(place, &fault, &format!("reads them {gl_stride} apart"))
     })
 }
 
@@ -159,8 +172,8 @@ fn has_attributes(layout: &Layout) -> bool {
     members.any(|member| member.extent != member.layout.extent())
 }
 
-fn dropped_attribute(line: u32, fault: &str, reading: &str) -> Diagnostic {
+fn dropped_attribute(place: &Place, fault: &str, reading: &str) -> Diagnostic {
     let message =
         format!("{fault}, but wgpu's GL backend drops `@size` and `@align` and {reading}");
-    Diagnostic::new(line, message).with_cure("pad with filler members instead of the attribute")
+    Diagnostic::new(place, message).with_cure("pad with filler members instead of the attribute")
 }

@@ -1,102 +1,40 @@
-//! The layout inspector: where every byte of a uniform block goes.
+//! The layout inspector: where every byte of a block goes.
 //!
-//! A file becomes a [`Shader`] through `preprocess` and then `glsl` or `wgsl`. Each command is a
-//! view of that: `report`, `check` and `rust`.
+//! `uniform_arena_layout::read` turns each file into a [`Shader`]. Each command is a view of
+//! those: `report`, `check`, and the structs of `uniform_arena_build`.
 
 mod advice;
 mod check;
-mod expression;
-mod glsl;
-mod preprocess;
+mod log;
+mod options;
 mod report;
-mod rust;
-mod shader;
-mod token;
-mod wgsl;
 
+use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::{fs, slice};
 
 use anstream::adapter::strip_str;
 use anstream::{AutoStream, ColorChoice};
-use clap::{Args, Parser};
+use clap::Parser;
+use uniform_arena_layout::read::{Diagnostic, Place, Project, Shader};
 
-use preprocess::Define;
-use shader::{Diagnostic, Language, Shader};
-
-/// Shows where every byte of a WGSL or GLSL uniform block goes.
-#[derive(Parser)]
-#[command(name = "uniform-arena", version)]
-enum Command {
-    /// Print each block's offsets, memory map and tightest member order
-    Layout {
-        /// Shaders, or `-` for standard input
-        #[arg(required = true, value_name = "FILE")]
-        files: Vec<PathBuf>,
-        /// The device's `min_uniform_buffer_offset_alignment`
-        #[arg(long, default_value_t = 256, value_name = "BYTES", value_parser = power_of_two)]
-        alignment: u32,
-        /// Print JSON instead of text
-        #[arg(long)]
-        json: bool,
-        /// Also draw the memory maps in this file
-        #[arg(long, value_name = "FILE", value_parser = not_a_shader)]
-        svg: Option<PathBuf>,
-        #[command(flatten)]
-        reading: Reading,
-    },
-    /// Find layouts that some backend refuses or misreads, and exit with 1 if there are any
-    Check {
-        /// Shaders, or `-` for standard input
-        #[arg(required = true, value_name = "FILE")]
-        files: Vec<PathBuf>,
-        /// Findings to leave out
-        #[arg(long, value_name = "CHECK", value_delimiter = ',')]
-        allow: Vec<check::Check>,
-        #[command(flatten)]
-        reading: Reading,
-    },
-    /// Print `#[derive(Uniform)]` structs with the same layout
-    Rust {
-        /// A shader, or `-` for standard input
-        file: PathBuf,
-        #[command(flatten)]
-        reading: Reading,
-    },
-}
-
-#[derive(Args)]
-struct Reading {
-    /// Define a macro, as 1 if no value is given
-    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
-    defines: Vec<Define>,
-    /// The language, where neither the extension nor the text shows it
-    #[arg(long)]
-    language: Option<Language>,
-}
-
-/// The exit status. The worst one wins.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Status {
-    Clean = 0,
-    Findings = 1,
-    Failed = 2,
-}
+use check::Check;
+use log::{Log, Status, counted};
+use options::{Command, Reading};
 
 fn main() -> ExitCode {
-    let mut out = String::new();
-    let mut status = run(Command::parse(), &mut out);
+    let mut log = Log::default();
+    let (out, summary) = run(Command::parse(), &mut log);
     match print(&out) {
         // A reader such as `head` may leave early.
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             eprintln!("error: cannot write the output: {error}");
-            status = Status::Failed;
+            log.status = Status::Failed;
         }
-        _ => {}
+        _ => summary.iter().for_each(|summary| eprintln!("{summary}")),
     }
-    ExitCode::from(status as u8)
+    ExitCode::from(log.status as u8)
 }
 
 /// Strips unwanted colour first, as a stream that strips it makes a system call for each line.
@@ -107,93 +45,98 @@ fn print(text: &str) -> io::Result<()> {
     }
 }
 
-fn run(command: Command, out: &mut String) -> Status {
+/// The result, and a summary to follow it on standard error.
+fn run(command: Command, log: &mut Log) -> (String, Option<String>) {
     match command {
-        Command::Layout { files, alignment, json, svg, reading } => {
-            let (shaders, status) = read_all(&files, &reading);
+        Command::Layout { paths, alignment, json, svg, reading } => {
+            let project = read(&paths, &reading, log);
+            shaders(&project).for_each(|shader| warn_of_faults(shader, log));
+            let named =
+                project.inputs.iter().filter(|it| it.folder.is_none()).flat_map(|it| &it.shader);
+            let empty =
+                named.filter(|shader| shader.shown().is_empty() && shader.hidden.is_empty());
+            let nothing = |it: &Shader| {
+                Diagnostic::new(Place::whole(&it.file), "it has no block or struct to lay out")
+            };
+            log.warn("warning", empty.map(nothing));
+            let summary = summary(&paths, &project, log);
+            let shaders: Vec<_> = project.inputs.into_iter().flat_map(|it| it.shader).collect();
             if shaders.is_empty() {
-                return status;
+                return (String::new(), summary);
             }
-            shaders.iter().for_each(warn);
             let report = report::Report::new(&shaders, alignment.into());
-            *out = if json { report.json() } else { report.text() };
-            status.max(svg.map_or(Status::Clean, |path| save(&path, &report.svg())))
+            svg.iter().for_each(|path| save(path, &report.svg(), log));
+            (if json { report.json() } else { report.text() }, summary)
         }
-        Command::Check { files, allow, reading } => {
-            let (shaders, mut status) = read_all(&files, &reading);
-            for shader in &shaders {
-                for (check, finding) in check::findings(shader) {
-                    if !allow.contains(&check) {
-                        *out += &describe(&shader.file, &format!("error[{check}]"), &finding);
-                        status = status.max(Status::Findings);
-                    }
-                }
-            }
-            status
+        Command::Check { paths, mut allow, wgpu, reading } => {
+            allow.extend((!wgpu).then_some(Check::NagaGlsl));
+            let project = read(&paths, &reading, log);
+            let findings = shaders(&project).flat_map(check::findings);
+            let findings = findings.filter(|(check, _)| !allow.contains(check));
+            let mut out: String =
+                findings.map(|(check, it)| log.finding(&format!("error[{check}]"), &it)).collect();
+            out.extend(
+                summary(&paths, &project, log).map(|it| format!("{it}, {}\n", log.findings())),
+            );
+            (out, None)
         }
-        Command::Rust { file, reading } => {
-            let (shaders, status) = read_all(slice::from_ref(&file), &reading);
-            let Some(shader) = shaders.first() else { return status };
-            warn(shader);
-            match rust::structs(shader) {
-                Ok(code) => *out = code,
-                Err(error) => return fail(&shader.file, &error),
-            }
-            status
+        Command::Rust { path, reading } => {
+            let project = read(std::slice::from_ref(&path), &reading, log);
+            shaders(&project).for_each(|shader| warn_of_faults(shader, log));
+            let written = match shaders(&project).next() {
+                None => return (String::new(), None),
+                Some(_) if path.is_dir() => uniform_arena_build::modules(&project),
+                Some(shader) => uniform_arena_build::rust::structs(shader),
+            };
+            let code = written.inspect_err(|error| log.error(error)).map(|written| {
+                log.warn("warning", written.warnings);
+                written.code
+            });
+            (code.unwrap_or_default(), None)
         }
     }
 }
 
 /// Reads what it can, and reports the rest.
-fn read_all(files: &[PathBuf], reading: &Reading) -> (Vec<Shader>, Status) {
-    let (mut shaders, mut status) = (Vec::new(), Status::Clean);
-    for path in files {
-        match Shader::read(path, reading.language, &reading.defines) {
-            Ok(shader) => shaders.push(shader),
-            Err(error) => status = fail(&shader::file_name(path), &error),
+fn read(paths: &[PathBuf], reading: &Reading, log: &mut Log) -> Project {
+    let project = Project::read(&mut reading.reader(), paths);
+    for input in &project.inputs {
+        match &input.shader {
+            Ok(shader) => {
+                log.warn("warning", shader.omissions());
+                log.warn("note", shader.notes().cloned());
+            }
+            Err(error) => log.error(error),
         }
     }
-    (shaders, status)
+    project
 }
 
-fn save(path: &Path, text: &str) -> Status {
-    fs::write(path, text).map_or_else(
-        |error| fail(&path.to_string_lossy(), &shader::of_file(format!("cannot write: {error}"))),
-        |()| Status::Clean,
-    )
+fn shaders(project: &Project) -> impl Iterator<Item = &Shader> {
+    project.inputs.iter().flat_map(|input| &input.shader)
 }
 
-fn warn(shader: &Shader) {
-    for warning in shader.warnings() {
-        eprint!("{}", describe(&shader.file, "warning", warning));
-    }
+/// Why what is printed may not be what a GPU reads.
+fn warn_of_faults(shader: &Shader, log: &mut Log) {
+    let blocks = check::checked(shader).iter();
+    let faults =
+        blocks.flat_map(|it| shader.refusals(it).into_iter().chain(shader.naga_difference(it)));
+    log.warn("warning", faults);
 }
 
-fn fail(file: &str, error: &Diagnostic) -> Status {
-    eprint!("{}", describe(file, "error", error));
-    Status::Failed
+/// Only a run over a folder has one.
+fn summary(paths: &[PathBuf], project: &Project, log: &Log) -> Option<String> {
+    let (files, read) = (project.inputs.len(), shaders(project).count());
+    let blocks = shaders(project).map(|shader| shader.blocks.len()).sum();
+    paths.iter().any(|path| path.is_dir()).then(|| {
+        let (all, blocks) = (counted(files, "file", "files"), counted(blocks, "block", "blocks"));
+        format!("{all}: {} not read, {blocks}, {}", files - read, log.warnings())
+    })
 }
 
-/// The `file:line: severity: message` form that editors and CI logs link from.
-fn describe(file: &str, severity: &str, diagnostic: &Diagnostic) -> String {
-    let Diagnostic { line, message, cure, .. } = diagnostic;
-    let line = if *line == shader::NO_LINE { String::new() } else { format!(":{line}") };
-    let fault = report::printable(&format!("{file}{line}: {severity}: {message}"));
-    match cure {
-        Some(cure) => format!("{fault}\n  cure: {}\n", report::printable(cure)),
-        None => fault + "\n",
-    }
-}
-
-fn power_of_two(text: &str) -> Result<u32, &'static str> {
-    let number = text.parse().ok().filter(|number: &u32| number.is_power_of_two());
-    number.ok_or("an alignment is a power of two, such as 64 or 256")
-}
-
-/// `--svg *.wgsl` would otherwise draw over the first shader.
-fn not_a_shader(text: &str) -> Result<PathBuf, &'static str> {
-    match Language::of_extension(text.as_ref()) {
-        Some(_) => Err("that is a shader's name; give the picture's, such as map.svg"),
-        None => Ok(text.into()),
+fn save(path: &Path, text: &str, log: &mut Log) {
+    if let Err(error) = fs::write(path, text) {
+        let place = Place::whole(path.to_string_lossy());
+        log.error(&Diagnostic::new(place, format!("cannot write: {error}")));
     }
 }

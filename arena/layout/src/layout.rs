@@ -113,7 +113,7 @@ impl Layout {
     /// A matrix, stored column by column unless `row_major`.
     pub fn matrix(rules: Rules, scalar: Scalar, columns: u8, rows: u8, row_major: bool) -> Self {
         let (vectors, components) = if row_major { (rows, columns) } else { (columns, rows) };
-        let stride = rules.stride(Extent::vector(scalar, components));
+        let stride = rules.stride(rules.vector(scalar, components));
         let kind = Kind::Matrix { scalar, columns, rows, stride, row_major };
         Self::new(rules.matrix(scalar, vectors, components), kind)
     }
@@ -160,7 +160,7 @@ impl Layout {
         &self.kind
     }
 
-    fn new(extent: Extent, kind: Kind) -> Self {
+    pub(crate) fn new(extent: Extent, kind: Kind) -> Self {
         Self { extent, complexity: Complexity::of(&kind), kind: Arc::new(kind) }
     }
 }

@@ -11,11 +11,15 @@ mod layout;
 pub mod limits;
 #[doc(hidden)]
 pub mod map;
+#[cfg(feature = "wgsl")]
+#[doc(hidden)]
+pub mod read;
 #[doc(hidden)]
 pub mod restate;
 mod rules;
 mod walk;
 #[cfg(feature = "wgsl")]
+#[deprecated = "use `uniform_arena::reflect`, which also follows macros and imports"]
 #[doc(hidden)]
 pub mod wgsl;
 
@@ -25,4 +29,6 @@ pub use map::MemoryMap;
 #[doc(hidden)]
 pub use rules::StructCursor;
 pub use rules::{Extent, Rules, Scalar};
+#[doc(hidden)]
+pub use walk::Elements;
 pub use walk::Leaf;

@@ -2,13 +2,13 @@
 
 use std::fmt;
 
-use crate::{Kind, Layout};
+use crate::{Elements, Kind, Layout};
 
-/// The longest shader, in bytes.
+/// The longest shader, with its includes and imports, in bytes.
 pub const MAX_SOURCE_BYTES: usize = 4 << 20;
 /// The longest name, in bytes. GLSL ES has the same limit.
 pub const MAX_NAME_BYTES: usize = 1024;
-/// How deep types, brackets and declarations that name one another may nest.
+/// How deep includes, types, brackets and declarations that name one another may nest.
 pub const MAX_NESTING: usize = 64;
 /// The most members of one type, once its arrays of structs are expanded.
 pub const MAX_LEAVES: u64 = 100_000;
@@ -45,8 +45,14 @@ impl Layout {
     /// Whether it is small enough to walk. Takes constant time.
     #[doc(hidden)]
     pub fn check_limits(&self) -> Result<(), LimitError> {
-        let Complexity { depth, leaves } = self.complexity;
-        if depth > MAX_NESTING {
+        self.check_limits_for(Elements::All)
+    }
+
+    /// Whether it is small enough to walk, visiting those elements of each array.
+    #[doc(hidden)]
+    pub fn check_limits_for(&self, elements: Elements) -> Result<(), LimitError> {
+        let leaves = self.leaf_count(elements);
+        if self.complexity.depth > MAX_NESTING {
             Err(LimitError::Nesting)
         } else if self.size() > MAX_TYPE_BYTES {
             Err(LimitError::Size)
@@ -56,6 +62,13 @@ impl Layout {
             Ok(())
         }
     }
+
+    pub(crate) fn leaf_count(&self, elements: Elements) -> u64 {
+        match elements {
+            Elements::All => self.complexity.leaves,
+            Elements::First => self.complexity.first_leaves,
+        }
+    }
 }
 
 /// Counted as a type is built, because shared parts can make a walk exponential.
@@ -63,24 +76,27 @@ impl Layout {
 pub(crate) struct Complexity {
     depth: usize,
     leaves: u64,
+    /// The leaves, if every array had one element.
+    first_leaves: u64,
 }
 
 impl Complexity {
     pub(crate) fn of(kind: &Kind) -> Self {
         match kind {
             Kind::Array { element, len, .. } => {
-                let Self { depth, leaves } = element.complexity;
+                let Self { depth, leaves, first_leaves } = element.complexity;
                 let copies = if element.is_aggregate() { *len } else { 1 };
-                Self { depth: depth + 1, leaves: leaves.saturating_mul(copies) }
+                Self { depth: depth + 1, leaves: leaves.saturating_mul(copies), first_leaves }
             }
             Kind::Struct { members, .. } => {
                 let parts = members.iter().map(|member| member.layout.complexity);
-                parts.fold(Self { depth: 1, leaves: 0 }, |whole, part| Self {
+                parts.fold(Self { depth: 1, leaves: 0, first_leaves: 0 }, |whole, part| Self {
                     depth: whole.depth.max(part.depth + 1),
                     leaves: whole.leaves.saturating_add(part.leaves),
+                    first_leaves: whole.first_leaves.saturating_add(part.first_leaves),
                 })
             }
-            _ => Self { depth: 0, leaves: 1 },
+            _ => Self { depth: 0, leaves: 1, first_leaves: 1 },
         }
     }
 }

@@ -26,13 +26,22 @@ pub enum Scalar {
     U64,
     /// Zero or one, in 32 bits.
     Bool,
+    /// An 8-bit signed integer, which only GLSL and SPIR-V have.
+    I8,
+    /// An 8-bit unsigned integer, which only GLSL and SPIR-V have.
+    U8,
+    /// A 16-bit signed integer.
+    I16,
+    /// A 16-bit unsigned integer.
+    U16,
 }
 
 impl Scalar {
     /// Its size in bytes, which is also its alignment.
     pub const fn size(self) -> u64 {
         match self {
-            Self::F16 => 2,
+            Self::I8 | Self::U8 => 1,
+            Self::F16 | Self::I16 | Self::U16 => 2,
             Self::F32 | Self::I32 | Self::U32 | Self::Bool => 4,
             Self::F64 | Self::I64 | Self::U64 => 8,
         }
@@ -49,12 +58,12 @@ pub struct Extent {
 }
 
 impl Extent {
-    /// A scalar, under either set of rules.
+    /// A scalar, under any rules.
     pub const fn scalar(scalar: Scalar) -> Self {
         Self::vector(scalar, 1)
     }
 
-    /// A vector, under either set of rules. Three components align like four.
+    /// A vector, under std140 and WGSL. Three components align like four.
     pub const fn vector(scalar: Scalar, len: u8) -> Self {
         let len = len as u64;
         Self { size: scalar.size() * len, align: scalar.size() * len.next_power_of_two() }
@@ -68,7 +77,10 @@ pub enum Rules {
     /// GLSL's `std140`, which derived types follow.
     Std140,
     /// WGSL's natural layout. The uniform address space accepts or refuses it, but never pads it.
+    /// GLSL's `std430` gives the same numbers.
     Wgsl,
+    /// GLSL's `scalar`: everything aligns to its components, and nothing has tail padding.
+    Scalar,
 }
 
 impl Rules {
@@ -79,27 +91,37 @@ impl Rules {
 
     /// An array of `len` elements.
     pub const fn array(self, element: Extent, len: u64) -> Extent {
-        Extent {
-            size: self.stride(element).saturating_mul(len),
-            align: self.aggregate_align(element.align),
-        }
+        let stride = self.stride(element);
+        let size = match self {
+            Self::Scalar if len > 0 => stride.saturating_mul(len - 1).saturating_add(element.size),
+            _ => stride.saturating_mul(len),
+        };
+        Extent { size, align: self.aggregate_align(element.align) }
     }
 
     /// A column-major matrix, which is laid out as an array of its columns.
     pub const fn matrix(self, scalar: Scalar, columns: u8, rows: u8) -> Extent {
-        self.array(Extent::vector(scalar, rows), columns as u64)
+        self.array(self.vector(scalar, rows), columns as u64)
+    }
+
+    pub(crate) const fn vector(self, scalar: Scalar, len: u8) -> Extent {
+        let vector = Extent::vector(scalar, len);
+        match self {
+            Self::Scalar => Extent { size: vector.size, align: scalar.size() },
+            _ => vector,
+        }
     }
 
     /// Starts a struct with no members.
     #[doc(hidden)]
     pub const fn begin_struct(self) -> StructCursor {
-        StructCursor { end: 0, align: self.aggregate_align(1) }
+        StructCursor { rules: self, end: 0, align: self.aggregate_align(1) }
     }
 
     const fn aggregate_align(self, align: u64) -> u64 {
         match self {
             Self::Std140 => max(align, VEC4_ALIGN),
-            Self::Wgsl => align,
+            Self::Wgsl | Self::Scalar => align,
         }
     }
 }
@@ -108,6 +130,7 @@ impl Rules {
 #[derive(Clone, Copy, Debug)]
 #[doc(hidden)]
 pub struct StructCursor {
+    rules: Rules,
     end: u64,
     align: u64,
 }
@@ -128,7 +151,11 @@ impl StructCursor {
 
     /// The whole struct, tail padding included.
     pub const fn finish(self) -> Extent {
-        Extent { size: round_up(self.end, self.align), align: self.align }
+        let size = match self.rules {
+            Rules::Scalar => self.end,
+            _ => round_up(self.end, self.align),
+        };
+        Extent { size, align: self.align }
     }
 }
 

@@ -3,7 +3,15 @@
 use std::collections::HashSet;
 use std::{iter, ptr};
 
-use crate::{Kind, Layout, Member};
+use crate::{Kind, Layout, Member, Scalar};
+
+/// Which elements a walk visits, in an array of structs or of arrays.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(hidden)]
+pub enum Elements {
+    All,
+    First,
+}
 
 /// A scalar, vector or matrix, or an array of one: what OpenGL calls an active uniform.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -48,6 +56,16 @@ impl Layout {
     /// assert_eq!((last.path.as_str(), last.offset), ("[1].power", 16));
     /// ```
     pub fn leaves(&self) -> impl Iterator<Item = Leaf<'_>> {
+        self.walk(Elements::All, Self::is_leaf)
+    }
+
+    /// The parts that are `wanted`, itself included, each before those that it holds.
+    #[doc(hidden)]
+    pub fn walk(
+        &self,
+        elements: Elements,
+        wanted: fn(&Self) -> bool,
+    ) -> impl Iterator<Item = Leaf<'_>> {
         // Each open aggregate, with the index of its next child.
         let mut open = vec![(Leaf { path: String::new(), offset: 0, layout: self }, 0)];
         iter::from_fn(move || {
@@ -58,17 +76,50 @@ impl Layout {
                         let dot = if node.path.is_empty() { "" } else { "." };
                         ([&node.path, dot, &member.name].concat(), member.offset, &member.layout)
                     }),
-                    Kind::Array { element, len, stride } if element.is_aggregate() => (index
-                        < *len)
-                        .then(|| (format!("{}[{index}]", node.path), index * stride, element)),
-                    _ => return Some(node),
+                    Kind::Array { element, len, stride } if element.is_aggregate() => {
+                        let visited = if elements == Elements::All { *len } else { 1 };
+                        (index < visited)
+                            .then(|| (format!("{}[{index}]", node.path), index * stride, element))
+                    }
+                    _ if wanted(node.layout) => return Some(node),
+                    _ => None,
                 };
                 if let Some((path, offset, layout)) = child {
+                    let found = (index == 0 && wanted(node.layout)).then(|| node.clone());
                     let offset = node.offset.saturating_add(offset);
                     open.extend([(node, index + 1), (Leaf { path, offset, layout }, 0)]);
+                    if found.is_some() {
+                        return found;
+                    }
                 }
             }
         })
+    }
+
+    /// Whether it is a scalar, vector or matrix, or an array of one.
+    #[doc(hidden)]
+    pub fn is_leaf(&self) -> bool {
+        match self.kind() {
+            Kind::Array { element, .. } => !element.is_aggregate(),
+            _ => !self.is_aggregate(),
+        }
+    }
+
+    /// The type of its components, unless it is a struct or an array of them.
+    #[doc(hidden)]
+    pub fn component(&self) -> Option<Scalar> {
+        match *self.innermost().kind() {
+            Kind::Scalar(scalar) | Kind::Vector { scalar, .. } | Kind::Matrix { scalar, .. } => {
+                Some(scalar)
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether it is a row-major matrix, or an array of them.
+    #[doc(hidden)]
+    pub fn is_row_major(&self) -> bool {
+        matches!(self.innermost().kind(), Kind::Matrix { row_major: true, .. })
     }
 
     /// The distinct structs in it, itself included, each after those that it holds.

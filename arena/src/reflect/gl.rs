@@ -1,18 +1,28 @@
 //! The layouts that wgpu's GL backend misreads.
 
+use uniform_arena_layout::read::{Diagnostic, Packing};
 use uniform_arena_layout::restate::Restater;
+use uniform_arena_layout::{Elements, Kind, Layout};
 
 use super::Schema;
+use super::schema::bad_shader;
+use crate::Result;
 use crate::declare::wgsl_type;
-use crate::layout::Rules;
-use crate::{Error, Result};
 
 impl Schema {
-    /// That backend hands GL the bare members, without `@size` or `@align`, in a std140 block.
+    /// That backend hands GL the bare members, without `@size` or `@align`, as std140 or std430.
     pub(super) fn compare_with_gl(&self) -> Result<()> {
-        let on_gl = Restater::default().restate(self.layout(), Rules::Std140, false);
-        let mut pairs = self.layout().leaves().zip(on_gl.leaves());
-        let moved = pairs.find(|(ours, theirs)| {
+        let block = self.block();
+        if block.packing != Packing::Wgsl {
+            return Ok(());
+        }
+        let on_gl = Restater::default().restate(&block.layout, block.gl_rules(), false);
+        // Elements differ only in their offsets, which the stride of their array gives.
+        let is_compared =
+            |part: &Layout| part.is_leaf() || matches!(part.kind(), Kind::Array { len: 2.., .. });
+        let [ours, theirs] =
+            [&block.layout, &on_gl].map(|it| it.walk(Elements::First, is_compared));
+        let moved = ours.zip(theirs).find(|(ours, theirs)| {
             (ours.offset, ours.layout.size()) != (theirs.offset, theirs.layout.size())
         });
         let Some((ours, theirs)) = moved else { return Ok(()) };
@@ -26,6 +36,6 @@ impl Schema {
             theirs.layout.size(),
             theirs.offset,
         );
-        Err(Error::BadShader { line: self.line(), problem: problem.into() })
+        Err(bad_shader(&Diagnostic::new(&block.place, problem)))
     }
 }

@@ -1,4 +1,4 @@
-//! Layouts read from WGSL: a check of your types against a hand-written shader, and values set by
+//! Layouts read from shaders: a check of your types against a hand-written shader, and values set by
 //! name with no Rust type. Needs the `reflect` feature.
 
 mod compare;
@@ -8,6 +8,7 @@ mod migrate;
 mod path;
 mod record;
 mod schema;
+mod source;
 pub(crate) mod value;
 
 pub use compare::{Difference, Found};
@@ -18,13 +19,15 @@ pub use path::{Locator, Path};
 pub(crate) use record::AsRecord;
 pub use record::Record;
 pub use schema::Schema;
+pub use source::Source;
 pub use value::Value;
 
 use crate::{Result, Uniform};
 
-/// Checks that the uniform variable or struct called `name` reads a packed `T` as it was meant.
+/// Checks that the variable or struct called `name` reads a packed `T` as it was meant. The variable
+/// may be a uniform, an immediate or a storage block.
 ///
-/// [`Schema::check`] has the rules.
+/// [`Schema::check`] has the rules, and [`Source`] reads files, GLSL, macros and imports.
 ///
 /// ```
 /// use uniform_arena::{Uniform, reflect};

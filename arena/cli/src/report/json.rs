@@ -1,12 +1,17 @@
 //! The report for programs. Keys may be added, but none changes its meaning.
 
 use serde::Serialize;
+use uniform_arena_layout::read::{Diagnostic, Space, filler};
+use uniform_arena_layout::{Kind, Leaf};
 
-use super::{Entry, Report, is_row_major};
+use super::{Entry, Report, is_open};
 
 #[derive(Serialize)]
 struct Document<'a> {
     blocks: Vec<Block<'a>>,
+    storage: Vec<Block<'a>>,
+    immediates: Vec<Block<'a>>,
+    notes: Vec<Warning>,
 }
 
 #[derive(Serialize)]
@@ -23,8 +28,10 @@ struct Block<'a> {
     padding: u64,
     slot: u64,
     members: Vec<Member<'a>>,
+    arrays: Vec<Array<'a>>,
     advice: Option<Advice<'a>>,
-    warnings: Vec<Warning<'a>>,
+    warnings: Vec<Warning>,
+    notes: Vec<Warning>,
 }
 
 #[derive(Serialize)]
@@ -38,6 +45,16 @@ struct Member<'a> {
     row_major: bool,
     padding_inside: u64,
     padding_after: u64,
+    filler: bool,
+}
+
+#[derive(Serialize)]
+struct Array<'a> {
+    path: &'a str,
+    offset: u64,
+    length: Option<u64>,
+    array_stride: Option<u64>,
+    r#type: String,
 }
 
 #[derive(Serialize)]
@@ -55,15 +72,28 @@ struct Order<'a> {
 }
 
 #[derive(Serialize)]
-struct Warning<'a> {
+struct Warning {
+    file: String,
     line: u32,
-    message: &'a str,
-    cure: Option<&'a str>,
+    message: String,
+    cure: Option<String>,
+}
+
+impl From<Diagnostic> for Warning {
+    fn from(Diagnostic { place, message, cure }: Diagnostic) -> Self {
+        Self { file: place.file, line: place.line, message, cure }
+    }
 }
 
 impl Report<'_> {
     pub fn json(&self) -> String {
-        let document = Document { blocks: self.entries.iter().map(block).collect() };
+        let [blocks, storage, immediates] =
+            [Space::Uniform, Space::Storage, Space::Immediate].map(|space| {
+                self.entries.iter().filter(|entry| entry.block.space == space).map(block).collect()
+            });
+        let notes = self.shaders.iter().flat_map(|it| it.omissions().chain(it.hidden.clone()));
+        let document =
+            Document { blocks, storage, immediates, notes: notes.map(Warning::from).collect() };
         serde_json::to_string_pretty(&document).expect("it holds only strings and integers") + "\n"
     }
 }
@@ -76,12 +106,23 @@ fn block<'a>(entry: &'a Entry<'a>) -> Block<'a> {
         size: row.leaf.layout.size(),
         array_stride: row.leaf.array_stride(),
         matrix_stride: row.leaf.matrix_stride(),
-        r#type: entry.type_name(row.leaf.layout),
-        row_major: is_row_major(row.leaf.layout),
+        r#type: entry.type_of(&row.leaf),
+        row_major: row.leaf.layout.is_row_major(),
         padding_inside: row.padding_inside,
         padding_after: row.padding_after,
+        filler: row.leaf.path.rsplit('.').next().is_some_and(filler::is_filler),
     });
-    let advice = block.tightest.as_ref().map(|tightest| Advice {
+    let array = |array: &'a Leaf<'a>| Array {
+        path: &array.path,
+        offset: array.offset,
+        length: match array.layout.kind() {
+            Kind::Array { len, .. } if !is_open(block, array) => Some(*len),
+            _ => None,
+        },
+        array_stride: array.array_stride(),
+        r#type: entry.type_of(array),
+    };
+    let advice = entry.tightest.as_ref().map(|tightest| Advice {
         size: tightest.size(),
         saved: block.layout.size() - tightest.size(),
         slot: entry.slot(tightest),
@@ -89,23 +130,27 @@ fn block<'a>(entry: &'a Entry<'a>) -> Block<'a> {
             .map(|(name, members)| Order { name, members })
             .collect(),
     });
-    let warnings = block.refusals.iter().chain(&block.naga_difference);
+    let refusals = entry.shader.refusals(block);
     Block {
         name: &block.name,
         rules: block.packing.name(),
         size: block.layout.size(),
-        legal: block.refusals.is_empty(),
-        file: entry.file,
-        line: block.line,
+        legal: refusals.is_empty(),
+        file: &block.place.file,
+        line: block.place.line,
         variable: block.variable.as_deref(),
         group: block.group,
         binding: block.binding,
         padding: entry.padding(),
         slot: entry.slot(&block.layout),
         members: members.collect(),
+        arrays: entry.arrays.iter().map(array).collect(),
         advice,
-        warnings: warnings
-            .map(|it| Warning { line: it.line, message: &it.message, cure: it.cure.as_deref() })
+        warnings: refusals
+            .into_iter()
+            .chain(entry.shader.naga_difference(block))
+            .map(Warning::from)
             .collect(),
+        notes: block.notes.iter().cloned().map(Warning::from).collect(),
     }
 }

@@ -4,12 +4,13 @@ mod json;
 mod svg;
 mod text;
 
+use std::collections::BTreeSet;
 use std::fmt;
 
-use uniform_arena_layout::{Kind, Layout, Leaf, MemoryMap, Scalar};
+use uniform_arena_layout::read::{Block, Packing, Shader, Space};
+use uniform_arena_layout::{Elements, Kind, Layout, Leaf, MemoryMap, Scalar};
 
 use crate::advice;
-use crate::shader::{Block, Packing, Shader};
 
 /// A colour for each member, as RGB and as the nearest of a terminal's 256. Neighbours differ in
 /// lightness as well as hue, and black text is legible on all of them.
@@ -27,15 +28,20 @@ const PALETTE: [(&str, u8); 10] = [
 ];
 
 pub struct Report<'a> {
+    shaders: &'a [Shader],
     entries: Vec<Entry<'a>>,
 }
 
 /// What is reported about one block.
 struct Entry<'a> {
-    file: &'a str,
+    shader: &'a Shader,
     block: &'a Block,
     alignment: u64,
     members: Vec<Row<'a>>,
+    /// Those of structs and of arrays, and one that has no length. Each element is as the first.
+    arrays: Vec<Leaf<'a>>,
+    /// The same members in the order that wastes least, if that is smaller.
+    tightest: Option<Layout>,
 }
 
 struct Row<'a> {
@@ -49,22 +55,37 @@ struct Row<'a> {
 impl<'a> Report<'a> {
     pub fn new(shaders: &'a [Shader], alignment: u64) -> Self {
         let entries = shaders.iter().flat_map(|shader| {
-            shader.blocks.iter().map(move |block| Entry {
-                file: &shader.file,
-                block,
-                alignment,
-                members: rows(block),
+            shader.shown().iter().map(move |block| {
+                let (arrays, tightest) = (arrays(block), advice::for_block(shader, block));
+                Entry { shader, block, alignment, members: rows(block, &arrays), arrays, tightest }
             })
         });
-        Self { entries: entries.collect() }
+        Self { shaders, entries: entries.collect() }
     }
 }
 
-fn rows(block: &Block) -> Vec<Row<'_>> {
-    let mut leaves = block.leaves().peekable();
+fn arrays(block: &Block) -> Vec<Leaf<'_>> {
+    let arrays = block.parts_of(Elements::First, |part| matches!(part.kind(), Kind::Array { .. }));
+    arrays.filter(|array| !array.layout.is_leaf() || is_open(block, array)).collect()
+}
+
+fn is_open(block: &Block, part: &Leaf<'_>) -> bool {
+    block.open_array().is_some_and(|(path, ..)| path == part.path)
+}
+
+fn rows<'a>(block: &'a Block, arrays: &[Leaf<'_>]) -> Vec<Row<'a>> {
+    // What follows a first element that stands for all is not its padding.
+    let cut =
+        arrays.iter().filter(|it| block.elements() == Elements::First && !it.layout.is_leaf());
+    let ends: BTreeSet<_> = cut.filter_map(|it| Some(it.offset + it.array_stride()?)).collect();
+    let mut leaves = block.parts(Layout::is_leaf).peekable();
     let next_row = || {
         let leaf = leaves.next()?;
         let next = leaves.peek().map_or(block.layout.size(), |next| next.offset);
+        let next = ends
+            .range(leaf.offset + leaf.layout.size()..)
+            .next()
+            .map_or(next, |&end| next.min(end));
         Some(Row {
             padding_inside: leaf.layout.size() - data_bytes(leaf.layout),
             padding_after: next - leaf.offset - leaf.layout.size(),
@@ -78,14 +99,14 @@ fn data_bytes(layout: &Layout) -> u64 {
     match layout.kind() {
         Kind::Array { element, len, .. } => len * data_bytes(element),
         Kind::Matrix { scalar, columns, rows, .. } => scalar.size() * u64::from(columns * rows),
+        Kind::Struct { members, .. } => members.iter().map(|it| data_bytes(&it.layout)).sum(),
         _ => layout.size(),
     }
 }
 
 impl Entry<'_> {
     fn padding(&self) -> u64 {
-        let data: u64 = self.members.iter().map(|row| data_bytes(row.leaf.layout)).sum();
-        self.block.layout.size() - data
+        self.block.layout.size() - data_bytes(&self.block.layout)
     }
 
     /// The room that `layout` takes in a buffer of many.
@@ -94,15 +115,41 @@ impl Entry<'_> {
     }
 
     fn summary(&self) -> String {
-        let layout = &self.block.layout;
-        format!(
-            "{}, {} bytes, {} of them padding; a slot of {} at alignment {}",
-            self.block.packing.name(),
-            layout.size(),
-            self.padding(),
-            self.slot(layout),
-            self.alignment
-        )
+        let (Block { layout, packing, space, .. }, padding) = (self.block, self.padding());
+        let (rules, size) = (packing.name(), layout.size());
+        let with = if self.block.is_open_ended { " with one element" } else { "" };
+        let bytes = format!("{size} bytes{with}, {padding} of them padding");
+        match space {
+            Space::Uniform => format!(
+                "{rules}, {bytes}; a slot of {} at alignment {}",
+                self.slot(layout),
+                self.alignment
+            ),
+            _ => format!("{}, {rules}, {bytes}", space.noun()),
+        }
+    }
+
+    /// A member's or an array's type.
+    fn type_of(&self, part: &Leaf<'_>) -> String {
+        match part.layout.kind() {
+            Kind::Array { element, .. } if is_open(self.block, part) => {
+                self.array_name(element, None)
+            }
+            _ => self.type_name(part.layout),
+        }
+    }
+
+    fn array_name(&self, element: &Layout, len: Option<u64>) -> String {
+        let name = self.type_name(element);
+        match (self.block.packing, len) {
+            (Packing::Wgsl, Some(len)) => format!("array<{name}, {len}>"),
+            (Packing::Wgsl, None) => format!("array<{name}>"),
+            // The outermost length comes first.
+            (_, len) => {
+                let (base, inner) = name.split_at(name.find('[').unwrap_or(name.len()));
+                format!("{base}[{}]{inner}", len.map(|len| len.to_string()).unwrap_or_default())
+            }
+        }
     }
 
     fn map(&self) -> MemoryMap {
@@ -115,18 +162,11 @@ impl Entry<'_> {
         changed.map(|it| (it.name().unwrap_or_default(), advice::member_names(it))).collect()
     }
 
-    /// A leaf's type, as the shader's language spells it.
+    /// A type, as the shader's language spells it.
     fn type_name(&self, layout: &Layout) -> String {
         let is_wgsl = self.block.packing == Packing::Wgsl;
         let (scalar, shape) = match *layout.kind() {
-            Kind::Array { ref element, len, .. } => {
-                let element = self.type_name(element);
-                return if is_wgsl {
-                    format!("array<{element}, {len}>")
-                } else {
-                    format!("{element}[{len}]")
-                };
-            }
+            Kind::Array { ref element, len, .. } => return self.array_name(element, Some(len)),
             Kind::Vector { scalar, len, .. } => (scalar, format!("vec{len}")),
             Kind::Matrix { scalar, columns, rows, .. } if columns == rows && !is_wgsl => {
                 (scalar, format!("mat{columns}"))
@@ -141,11 +181,15 @@ impl Entry<'_> {
             Scalar::F64 => ("f64", "<f64>", "double", "d"),
             Scalar::I32 => ("i32", "i", "int", "i"),
             Scalar::U32 => ("u32", "u", "uint", "u"),
+            Scalar::I8 => ("i8", "<i8>", "int8_t", "i8"),
+            Scalar::U8 => ("u8", "<u8>", "uint8_t", "u8"),
+            Scalar::I16 => ("i16", "<i16>", "int16_t", "i16"),
+            Scalar::U16 => ("u16", "<u16>", "uint16_t", "u16"),
             Scalar::I64 => ("i64", "<i64>", "int64_t", "i64"),
             Scalar::U64 => ("u64", "<u64>", "uint64_t", "u64"),
             _ => ("bool", "<bool>", "bool", "b"),
         };
-        let order = if is_row_major(layout) { "row_major " } else { "" };
+        let order = if layout.is_row_major() { "row_major " } else { "" };
         match (is_wgsl, shape.is_empty()) {
             (true, true) => wgsl.into(),
             (true, false) => shape + suffix,
@@ -155,17 +199,7 @@ impl Entry<'_> {
     }
 }
 
-pub fn is_row_major(layout: &Layout) -> bool {
-    matches!(layout.innermost().kind(), Kind::Matrix { row_major: true, .. })
-}
-
-/// Escapes the control characters with which a shader or its name could drive a terminal.
-pub fn printable(text: &str) -> String {
-    let escape = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.into() };
-    text.chars().map(escape).collect()
-}
-
-pub fn written(write: impl FnOnce(&mut String) -> fmt::Result) -> String {
+fn written(write: impl FnOnce(&mut String) -> fmt::Result) -> String {
     let mut text = String::new();
     write(&mut text).expect("writing to a string cannot fail");
     text

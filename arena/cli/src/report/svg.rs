@@ -4,8 +4,9 @@ use std::fmt::{self, Write};
 
 use uniform_arena_layout::MemoryMap;
 use uniform_arena_layout::map::{CELL_BYTES, ROW_BYTES, Row};
+use uniform_arena_layout::read::printable;
 
-use super::{Entry, PALETTE, Report, printable, written};
+use super::{Entry, PALETTE, Report, written};
 
 const MARGIN: u64 = 20;
 const LINE: u64 = 28;

@@ -3,10 +3,11 @@
 use std::fmt::{self, Write};
 
 use anstyle::{Ansi256Color, Style};
-use uniform_arena_layout::MemoryMap;
 use uniform_arena_layout::map::ROW_BYTES;
+use uniform_arena_layout::{Leaf, MemoryMap};
 
-use super::{Entry, PALETTE, Report, Row, printable, written};
+use super::{Entry, PALETTE, Report, Row, written};
+use crate::advice;
 
 const BOLD: Style = Style::new().bold();
 const BLACK: Ansi256Color = Ansi256Color(16);
@@ -24,7 +25,7 @@ impl Report<'_> {
 impl Entry<'_> {
     fn write(&self, out: &mut String) -> fmt::Result {
         let (block, map) = (self.block, self.map());
-        write!(out, "{BOLD}{}{BOLD:#} ({}:{}", block.name, printable(self.file), block.line)?;
+        write!(out, "{BOLD}{}{BOLD:#} ({}", block.name, block.place)?;
         for variable in block.variable.iter().filter(|&variable| *variable != block.name) {
             write!(out, ", as {variable}")?;
         }
@@ -52,9 +53,16 @@ impl Entry<'_> {
         };
         let mut table =
             vec![["offset", "size", "member", "type", "stride", "padding"].map(From::from)];
+        let mut arrays = self.arrays.iter().filter(|array| !array.layout.is_leaf()).peekable();
         for rows in self.members.chunk_by(|a, b| is_drawn(a) == is_drawn(b)) {
             if rows.len() == 1 || is_drawn(&rows[0]) {
-                table.extend(rows.iter().map(|row| self.cells(row)));
+                for row in rows {
+                    while let Some(array) = arrays.next_if(|it| it.offset <= row.leaf.offset) {
+                        let holds_row = row.leaf.path.starts_with(&array.path);
+                        table.extend(holds_row.then(|| self.array_cells(array)));
+                    }
+                    table.push(self.cells(row));
+                }
             } else {
                 table.push([":", "", &format!("{} more", rows.len()), "", "", ""].map(From::from));
             }
@@ -70,6 +78,12 @@ impl Entry<'_> {
         })
     }
 
+    fn array_cells(&self, array: &Leaf<'_>) -> [String; 6] {
+        let [offset, size] = [array.offset, array.layout.size()].map(|bytes| bytes.to_string());
+        let stride = format!("{} array", array.array_stride().unwrap_or_default());
+        [offset, size, array.path.clone(), self.type_of(array), stride, String::new()]
+    }
+
     fn cells(&self, row: &Row<'_>) -> [String; 6] {
         let list = |parts: [(Option<u64>, &str); 2]| {
             let parts = parts.iter().filter(|(bytes, _)| *bytes != Some(0));
@@ -81,17 +95,24 @@ impl Entry<'_> {
             leaf.offset.to_string(),
             leaf.layout.size().to_string(),
             leaf.path.clone(),
-            self.type_name(leaf.layout),
+            self.type_of(leaf),
             list([(leaf.array_stride(), "array"), (leaf.matrix_stride(), "matrix")]),
             list([(Some(*padding_inside), "inside"), (Some(*padding_after), "after")]),
         ]
     }
 
     fn write_advice(&self, out: &mut String) -> fmt::Result {
-        let Some(tightest) = &self.block.tightest else {
+        if let Some(size) = advice::without_filler(self.block) {
+            let old = self.block.layout.size();
+            writeln!(
+                out,
+                "\nScalars as the filler at its end would make it {size} bytes, not {old}."
+            )?;
+        }
+        let Some(tightest) = &self.tightest else {
             return match self.padding() {
                 0 => Ok(()),
-                _ if self.block.is_placed_by_hand => Ok(()),
+                _ if !advice::is_advised(self.block) => Ok(()),
                 _ => writeln!(out, "\nFound no member order that is smaller."),
             };
         };

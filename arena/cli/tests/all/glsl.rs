@@ -81,7 +81,7 @@ fn wide_and_narrow_scalars_have_their_own_alignment() {
 }
 
 #[test]
-fn vulkan_blocks_are_std140_by_default_and_push_constants_are_left_out() {
+fn vulkan_blocks_are_std140_by_default() {
     let source = "layout(push_constant) uniform P { float p; };
         layout(set = 1, binding = 0) uniform U {
             layout(offset = 16) vec4 b; layout(offset = 0) float a; float c;
@@ -89,7 +89,6 @@ fn vulkan_blocks_are_std140_by_default_and_push_constants_are_left_out() {
     let [block] = &blocks("-", source)[..] else { panic!() };
     assert_eq!(offsets(block), "a 0, c 4, b 16");
     assert_eq!((&block["legal"], &block["group"]), (&true.into(), &1.into()));
-    assert!(run("layout -", source).err.contains("`P` is left out"));
 }
 
 #[test]
@@ -136,7 +135,6 @@ fn what_cannot_be_resolved_is_named_with_its_line() {
         ("float a float b;", "expected `;`"),
         ("float a, a;", "declared twice"),
         ("sampler2D a;", "opaque"),
-        ("u16vec2 a;", "16-bit integers"),
         ("layout(offset = 4) vec4 a;", "offset = 16"),
         ("vec4 a; layout(offset = 8) float b;", "inside `a`"),
         ("layout(align = 24) float a;", "power of two"),
@@ -150,7 +148,6 @@ fn what_cannot_be_resolved_is_named_with_its_line() {
     }
     let u = block("float a;");
     for (source, cause) in [
-        ("#include \"lamps.glsl\"", "#include \"lamps.glsl\""),
         ("#error no \u{1b}[2J fog", "no \\u{1b}[2J fog"),
         ("#ifdef FOG", "no `#endif`"),
         ("#if FOG > 1\n#endif", "`FOG` is not defined"),
@@ -159,7 +156,6 @@ fn what_cannot_be_resolved_is_named_with_its_line() {
         ("BINDING(0)", "`BINDING` is not defined"),
         ("cbuffer C { float4 a; };", "did not expect `{`"),
         ("uniform V { float b; }", "expected `;`"),
-        ("layout(scalar) uniform V { float b; };", "`scalar`"),
     ] {
         assert_refused(&format!("#version 300 es\n{source} {}{u}", line_end(source)), 2, cause);
     }

@@ -30,7 +30,7 @@ fn a_struct_with_no_fixed_layout_is_named_and_the_rest_are_shown() {
 
 #[test]
 fn what_cannot_be_resolved_is_named_with_its_line() {
-    assert_refused("struct U { a: f32 }\n#import bevy_pbr::{view}", 2, "#import bevy_pbr::{view}");
-    assert_refused("\nimport package::lamp::Lamp;", 2, "`import`");
+    assert_refused("struct U { a: View }\n#import bevy_render::{View}", 2, "`bevy_render::View`");
+    assert_refused("\nimport package::lamp::Lamp; struct U { a: Lamp }", 2, "`-I`");
     assert_refused("#ifdef A\n#endif\nstruct U {\n a: Lamp }", 4, "Lamp");
 }

@@ -4,13 +4,13 @@ mod text;
 
 use std::collections::HashMap;
 
-use crate::{Kind, Layout};
+use crate::{Kind, Layout, Scalar};
 
 /// Bytes in a row of the map.
 pub const ROW_BYTES: u64 = 16;
 /// Bytes in a cell of the map.
 pub const CELL_BYTES: u64 = 4;
-/// The size of the smallest scalar.
+/// The size of the smallest scalar but the 8-bit integers, which few types hold.
 const HALF_CELL: u64 = 2;
 /// A shorter stretch is quicker to read than the note that would replace it.
 const MIN_FOLD_BYTES: u64 = 4 * ROW_BYTES;
@@ -52,7 +52,7 @@ pub struct Row {
     pub fold: Option<Fold>,
 }
 
-/// Four bytes, or two where 16-bit floats split them.
+/// Four bytes, or fewer where narrow scalars split them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Cell {
@@ -79,9 +79,12 @@ impl Layout {
     pub fn memory_map(&self) -> MemoryMap {
         let mut legend = Legend::default();
         let mut rows = Vec::new();
+        let members = self.structs().into_iter().flat_map(Self::members).map(|it| &it.layout);
+        let scalars = members.chain([self]).filter_map(Self::component);
+        let step = scalars.map(Scalar::size).fold(HALF_CELL, u64::min);
         let mut offset = 0;
         while offset < self.size() {
-            let mut row = self.row(offset, &mut legend);
+            let mut row = self.row(offset, step, &mut legend);
             offset = offset.saturating_add(ROW_BYTES);
             if offset < self.size() {
                 row.fold = if rows.len() < MAX_ROWS {
@@ -96,9 +99,9 @@ impl Layout {
         MemoryMap { legend: legend.names, rows }
     }
 
-    fn row(&self, offset: u64, legend: &mut Legend) -> Row {
+    fn row(&self, offset: u64, step: u64, legend: &mut Legend) -> Row {
         let mut row = Row { offset, cells: Vec::new(), labels: Vec::new(), fold: None };
-        for start in (0..ROW_BYTES.min(self.size() - offset)).step_by(HALF_CELL as usize) {
+        for start in (0..ROW_BYTES.min(self.size() - offset)).step_by(step as usize) {
             let probe = Probe::at(self, offset + start);
             let member = probe.is_data.then(|| legend.index(probe.pattern));
             if probe.is_data && row.labels.last() != Some(&probe.path) {
@@ -106,9 +109,9 @@ impl Layout {
             }
             match row.cells.last_mut() {
                 Some(cell) if start % CELL_BYTES != 0 && cell.member == member => {
-                    cell.size = CELL_BYTES;
+                    cell.size += step;
                 }
-                _ => row.cells.push(Cell { start, size: HALF_CELL, member }),
+                _ => row.cells.push(Cell { start, size: step, member }),
             }
         }
         row

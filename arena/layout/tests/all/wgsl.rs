@@ -1,3 +1,7 @@
+//! Through the module that version 0.1.0 had.
+
+#![allow(deprecated)]
+
 use serde_json::Value;
 use uniform_arena_layout::wgsl::{Diagnostic, read};
 
@@ -62,7 +66,7 @@ fn a_uniform_knows_its_place_and_a_storage_struct_is_skipped() {
 #[test]
 fn errors_name_the_line_and_the_cause() {
     for (source, line, cause) in [
-        ("\n#import lights::Lamp", 2, "#import"),
+        ("\n#import lights::Lamp\nstruct U { a: Lamp }", 2, "lights::Lamp"),
         ("struct U {\n a: f32,\n b: Lamp }", 3, "Lamp"),
         ("struct U { a: array<f32> }", 2, "constant length"),
         ("struct U { a: f32 }\nconst A = 1", 3, "expected `;`"),

@@ -1,0 +1,242 @@
+//! Reads the blocks of GLSL, with the structs and constants that they name.
+//!
+//! Functions and other variables are only skipped, so a shader may use any extension in them.
+
+mod block;
+mod constants;
+mod naga;
+mod qualifiers;
+mod types;
+mod vulkan;
+
+use std::cell::Cell;
+use std::collections::{HashMap, HashSet};
+
+use bumpalo::Bump;
+
+use super::doubts::Doubts;
+use super::expression::Value;
+use super::preprocess::{self, Macros};
+use super::session::Session;
+use super::shader::Skipped;
+use super::token::{self, Cursor, Token};
+use super::unseen::{self, Unseen};
+use super::{Block, Diagnostic, Packing, Shader, Space, language};
+use crate::restate::Restater;
+use crate::{Elements, Layout, Scalar};
+pub use naga::faults as naga_faults;
+use qualifiers::Qualifiers;
+
+pub fn read<'a>(session: &'a Session<'a>, name: &str, text: &str) -> Result<Shader, Diagnostic> {
+    let macros = Macros::new(session, name)?;
+    let source = preprocess::preprocess(session, macros, session.tokenize(name, text)?)?;
+    if !source.macros.is_defined("__VERSION__") {
+        language::refuse_foreign(source.tokens)?;
+    }
+    let mut reader = Reader {
+        memory: session.memory,
+        is_vulkan: vulkan::is_target(name, &source),
+        shader: Shader { file: name.into(), pasted: source.included, ..Shader::default() },
+        doubts_on_all: hidden_defaults(&source.unseen, session.memory),
+        unseen: source.unseen,
+        constants: HashMap::new(),
+        types: HashMap::new(),
+        struct_order: Vec::new(),
+        uniform_defaults: Qualifiers::default(),
+        buffer_defaults: Qualifiers::default(),
+        doubts: Cell::default(),
+        restater: Restater::default(),
+    };
+    let mut rest = source.tokens;
+    while let Some(first) = rest.first() {
+        let declaration;
+        (declaration, rest) = rest.split_at(declaration_len(rest)?);
+        reader.doubts.set(Doubts::of(declaration, session.memory));
+        reader.declaration(Cursor::new(declaration, first.line))?;
+    }
+    reader.finish()
+}
+
+/// The doubts that hide a `layout(…) uniform;`.
+fn hidden_defaults<'a>(unseen: &Unseen<'a>, memory: &'a Bump) -> Doubts<'a> {
+    unseen.hidden.windows(2).fold(Doubts::NONE, |all, pair| match pair {
+        [Token { text: "uniform" | "buffer", doubts, .. }, Token { text: ";", .. }] => {
+            all.and(*doubts, memory)
+        }
+        _ => all,
+    })
+}
+
+/// A declaration ends with `;`, or with the body of a function.
+fn declaration_len(tokens: &[Token<'_>]) -> Result<usize, Diagnostic> {
+    let brace = tokens.iter().position(|token| matches!(token.text, "{" | ";"));
+    let is_function = brace.is_some_and(|at| {
+        at > 0 && tokens[at].text == "{" && matches!(tokens[at - 1].text, ")" | "]")
+    });
+    let mut depth = 0;
+    for (at, token) in tokens.iter().enumerate() {
+        depth += token::nesting(token);
+        if depth < 0 {
+            return Err(token.error(format!("this `{}` closes nothing", token.text)));
+        } else if depth == 0 && token.text == if is_function { "}" } else { ";" } {
+            return Ok(at + 1);
+        }
+    }
+    let lack = if depth > 0 { "a closing bracket" } else { "its `;`" };
+    let start = tokens[0].text.escape_debug();
+    Err(tokens[0].error(format!("the declaration that starts with `{start}` lacks {lack}")))
+}
+
+/// A type or a constant that cannot be worked out is an error only once a block names it.
+type Known<'a, T> = Result<(T, Doubts<'a>), Diagnostic>;
+
+struct Reader<'a> {
+    memory: &'a Bump,
+    shader: Shader,
+    is_vulkan: bool,
+    unseen: Unseen<'a>,
+    /// The components of each; a scalar has one.
+    constants: HashMap<&'a str, Known<'a, Vec<Value>>>,
+    /// As std140, with column-major matrices.
+    types: HashMap<&'a str, Known<'a, Layout>>,
+    struct_order: Vec<Token<'a>>,
+    /// What `layout(…) uniform;` has set.
+    uniform_defaults: Qualifiers<'a>,
+    buffer_defaults: Qualifiers<'a>,
+    /// Those on the defaults.
+    doubts_on_all: Doubts<'a>,
+    /// Those on the declaration being read, and on all that it has named so far.
+    doubts: Cell<Doubts<'a>>,
+    restater: Restater,
+}
+
+impl<'a> Reader<'a> {
+    fn declaration(&mut self, mut rest: Cursor<'a>) -> Result<(), Diagnostic> {
+        // An attribute, such as `[[vk::binding(0)]]`.
+        if [rest.peek(0), rest.peek(1)] == ["[", "["] {
+            rest.bracketed()?;
+        }
+        if rest.eat("precision") {
+            return skip(rest);
+        }
+        let qualifiers = Qualifiers::parse(&mut rest)?;
+        if qualifiers.is_reference {
+            let address = (Layout::scalar(Scalar::U64), Doubts::NONE);
+            self.types.insert(rest.peek(0), Ok(address));
+        }
+        match (qualifiers.space(), rest.peek(0), rest.peek(1)) {
+            (Some(space), ";", _) => self.set_defaults(space, &qualifiers),
+            (None, ";", _) => {}
+            (_, "struct", _) => {
+                self.structure(&mut rest)?;
+                self.shader.has_code |= rest.peek(0) != ";";
+                skip(rest)?;
+            }
+            (Some(space), _, "{") => self.add_block(rest.name()?, space, &qualifiers, rest)?,
+            (None, _, "{") if qualifiers.is_other_storage => self.shader.has_code = true,
+            // A call with no return type before it: a macro that some other file defines.
+            (_, name, "(") if name != "subroutine" => {
+                return Err(self.unseen.explain(name, preprocess::not_defined(rest.name()?)));
+            }
+            _ if qualifiers.is_const => self.constants(rest)?,
+            _ => {
+                self.shader.has_code = true;
+                skip(rest).map_err(|error| self.unseen.explain(rest.peek(0), error))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_block(
+        &mut self,
+        name: Token<'a>,
+        space: Space,
+        qualifiers: &Qualifiers<'a>,
+        rest: Cursor<'a>,
+    ) -> Result<(), Diagnostic> {
+        let block = self.block(name, space, qualifiers, rest);
+        self.doubts.set(self.doubts.get().and(self.doubts_on_all, self.memory));
+        match self.with_doubts(block) {
+            Ok((block, doubts)) => {
+                self.shader.blocks.push(Block { notes: doubts.notes_on(name.text), ..block });
+            }
+            Err(error) if space == Space::Uniform => return Err(error),
+            Err(error) => self.shader.left_out.push((name.text.into(), error)),
+        }
+        Ok(())
+    }
+
+    fn defaults(&self, space: Space) -> Qualifiers<'a> {
+        if space == Space::Storage { self.buffer_defaults } else { self.uniform_defaults }
+    }
+
+    fn set_defaults(&mut self, space: Space, qualifiers: &Qualifiers<'a>) {
+        let defaults = qualifiers.or(&self.defaults(space));
+        match space {
+            Space::Storage => self.buffer_defaults = defaults,
+            _ => self.uniform_defaults = defaults,
+        }
+        self.doubts_on_all = self.doubts_on_all.and(self.doubts.get(), self.memory);
+    }
+
+    /// A fault among the doubts is the likelier cause of any other error.
+    fn with_doubts<T>(&self, outcome: Result<T, Diagnostic>) -> Known<'a, T> {
+        let doubts = self.doubts.get().check()?;
+        Ok((outcome?, doubts))
+    }
+
+    fn rely_on<'k, T>(&self, known: &'k Known<'a, T>) -> Result<&'k T, Diagnostic> {
+        let (value, doubts) = known.as_ref().map_err(Diagnostic::clone)?;
+        self.doubts.set(self.doubts.get().and(*doubts, self.memory));
+        Ok(value)
+    }
+
+    fn finish(mut self) -> Result<Shader, Diagnostic> {
+        for &name in self.struct_order.iter().filter(|name| **name.line.file == self.shader.file) {
+            let block = self.types[name.text].clone().and_then(|(layout, doubts)| {
+                let layout = types::within_limits(name, layout, Elements::All)?;
+                let block = Block::new(name.text, name.line.into(), Packing::Std140, layout);
+                Ok(Block { notes: doubts.notes_on(name.text), ..block })
+            });
+            match block {
+                Ok(block) => self.shader.structs.push(block),
+                Err(reason) => {
+                    self.shader.skipped.push(Skipped {
+                        name: name.text.into(),
+                        reason,
+                        is_faulty: true,
+                    });
+                }
+            }
+        }
+        let shown: HashSet<_> = self.shader.blocks.iter().map(|block| &*block.name).collect();
+        for words in self.unseen.hidden.windows(3).filter(|words| words[2].text == "{") {
+            let space = match words[0].text {
+                "uniform" => Space::Uniform,
+                "buffer" => Space::Storage,
+                _ => continue,
+            };
+            if !shown.contains(words[1].text) {
+                self.shader.hidden.extend(unseen::hidden_block(space, words[1])?);
+            }
+        }
+        Ok(Shader { missing: self.unseen.missing, ..self.shader })
+    }
+}
+
+/// Passes over a declaration, unless a missing `;` or an unknown word has hidden a block in it.
+fn skip(mut rest: Cursor<'_>) -> Result<(), Diagnostic> {
+    while let Some(token) = rest.advance() {
+        match (token.text, rest.peek(0)) {
+            (")" | "]" | "=", "{") => break,
+            (_, next @ ("uniform" | "struct" | "{")) | (next @ ("uniform" | "struct"), _) => {
+                let after = token.text.escape_debug();
+                return Err(token
+                    .error(format!("did not expect `{next}` at `{after}`"))
+                    .with_cure("look for a missing `;`, or define the macro there with `-D`"));
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}

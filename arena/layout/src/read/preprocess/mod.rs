@@ -1,0 +1,253 @@
+//! GLSL's preprocessor, with the forms that naga_oil and others add to WGSL.
+//!
+//! The preprocessors on crates.io expand a macro in full before their caller sees a token, so
+//! forty lines of macros that double themselves exhaust memory. This one works to a budget, and
+//! keeps the branches that an undefined macro leaves out.
+
+mod conditionals;
+mod include;
+mod macros;
+
+use std::collections::HashSet;
+use std::mem;
+use std::path::PathBuf;
+
+use super::branches::Reach;
+use super::doubts::Doubts;
+use super::session::Session;
+use super::token::{Cursor, Token, spell};
+use super::unseen::Unseen;
+use super::{Diagnostic, Language};
+use conditionals::Conditional;
+pub use macros::Macros;
+
+/// A file, with those that it includes.
+pub struct Preprocessed<'a> {
+    /// Those of the chosen branches, with macros expanded. Each keeps the line it was used on.
+    pub tokens: &'a [Token<'a>],
+    pub unseen: Unseen<'a>,
+    /// What follows each `#import` that names a module, and not text to paste.
+    pub imports: Vec<(Cursor<'a>, Reach<'a>)>,
+    /// Whether it has a `#define_import_path`.
+    pub is_module: bool,
+    /// The canonical paths of the files that it includes.
+    pub included: Vec<PathBuf>,
+    /// As they are at its end.
+    pub macros: Macros<'a>,
+}
+
+pub fn preprocess<'a>(
+    session: &'a Session<'a>,
+    macros: Macros<'a>,
+    tokens: &'a [Token<'a>],
+) -> Result<Preprocessed<'a>, Diagnostic> {
+    let mut preprocessor = Preprocessor {
+        session,
+        macros,
+        is_es: false,
+        reach: Reach::ALWAYS,
+        gap: Gap::default(),
+        open_files: Vec::new(),
+        pasted: HashSet::new(),
+        peeked: HashSet::new(),
+        unexpanded: Vec::new(),
+        output: Vec::new(),
+        unseen: Unseen::default(),
+        imports: Vec::new(),
+        included: Vec::new(),
+        is_module: false,
+    };
+    preprocessor.file(tokens)?;
+    preprocessor.expand()?;
+    let Preprocessor { output, unseen, imports, is_module, included, macros, .. } = preprocessor;
+    let tokens = session.memory.alloc_slice_copy(&output);
+    Ok(Preprocessed { tokens, unseen, imports, is_module, included, macros })
+}
+
+struct Preprocessor<'a> {
+    session: &'a Session<'a>,
+    macros: Macros<'a>,
+    is_es: bool,
+    reach: Reach<'a>,
+    gap: Gap<'a>,
+    /// The includes being read, the innermost last.
+    open_files: Vec<PathBuf>,
+    /// The files that are not to be pasted again.
+    pasted: HashSet<PathBuf>,
+    /// The files that have been read for what a hidden branch would include.
+    peeked: HashSet<PathBuf>,
+    /// The tokens since the macros last changed. A call may span an `#if`.
+    unexpanded: Vec<Token<'a>>,
+    output: Vec<Token<'a>>,
+    unseen: Unseen<'a>,
+    imports: Vec<(Cursor<'a>, Reach<'a>)>,
+    is_module: bool,
+    included: Vec<PathBuf>,
+}
+
+/// Text that is left out of the middle of a declaration passes its doubts to the next token.
+#[derive(Default)]
+struct Gap<'a> {
+    doubts: Doubts<'a>,
+    /// Those of the current branch, unless it holds only whole declarations so far.
+    branch: Doubts<'a>,
+    open_braces: i32,
+    is_mid_declaration: bool,
+}
+
+impl<'a> Preprocessor<'a> {
+    fn file(&mut self, mut tokens: &'a [Token<'a>]) -> Result<(), Diagnostic> {
+        let mut open: Vec<Conditional<'a>> = Vec::new();
+        while !tokens.is_empty() {
+            let line;
+            (line, tokens) = tokens.split_at(line_len(tokens));
+            match line {
+                [Token { text: "#", .. }] => {}
+                [Token { text: "#", .. }, name, rest @ ..] if name.text != "{" => {
+                    let rest = Cursor::new(rest, name.line);
+                    match name.text {
+                        "if" | "ifdef" | "ifndef" | "elif" | "else" | "endif" => {
+                            let ended = mem::take(&mut self.gap.branch);
+                            self.gap.doubts = self.gap.doubts.and(ended, self.session.memory);
+                            self.conditional(&mut open, *name, rest, tokens)?;
+                        }
+                        _ => self.directive(*name, rest)?,
+                    }
+                }
+                _ => self.text(line),
+            }
+        }
+        open.last().map_or(Ok(()), |open| Err(open.unclosed()))
+    }
+
+    fn text(&mut self, line: &[Token<'a>]) {
+        let (gap, memory) = (&mut self.gap, self.session.memory);
+        let ends_declaration = matches!(line, [.., Token { text: ";" | "}", .. }]);
+        match self.reach {
+            Reach::Taken(doubts) => {
+                let mut doubts_next = doubts.and(mem::take(&mut gap.doubts), memory);
+                for &token in line {
+                    gap.open_braces += i32::from(token.text == "{") - i32::from(token.text == "}");
+                    let doubts = mem::replace(&mut doubts_next, doubts);
+                    self.unexpanded.push(Token { doubts, ..token });
+                }
+                gap.is_mid_declaration = gap.open_braces > 0 || !ends_declaration;
+            }
+            Reach::Hidden(doubts) => {
+                self.unseen.hide(line, doubts);
+                let is_whole = ends_declaration && !gap.is_mid_declaration;
+                gap.branch = if is_whole { Doubts::NONE } else { doubts };
+            }
+            Reach::Never => {}
+        }
+    }
+
+    fn expand(&mut self) -> Result<(), Diagnostic> {
+        self.output.extend(self.macros.expand(&mem::take(&mut self.unexpanded))?);
+        Ok(())
+    }
+
+    fn directive(&mut self, name: Token<'a>, mut rest: Cursor<'a>) -> Result<(), Diagnostic> {
+        let doubts = match self.reach {
+            Reach::Taken(doubts) => doubts,
+            Reach::Hidden(doubts) => return self.hidden_directive(name, rest, doubts),
+            Reach::Never => return Ok(()),
+        };
+        match name.text {
+            "define" => {
+                self.expand()?;
+                self.macros.define(rest, doubts)?;
+            }
+            "undef" => {
+                self.expand()?;
+                self.macros.undefine(rest.name()?.text, doubts);
+            }
+            "version" => self.version(rest)?,
+            "extension" => {
+                let extension = rest.name()?.text;
+                if rest.peek(1) != "disable" && extension != "all" {
+                    self.macros.predefine(extension, "1", name.line)?;
+                }
+            }
+            "pragma" if rest.peek(0) == "once" => {
+                self.pasted.extend(self.open_files.last().cloned())
+            }
+            "line" | "pragma" => {}
+            "define_import_path" => self.is_module |= self.open_files.is_empty(),
+            "error" => {
+                let message = format!("the shader stops here: #error{}", spell(rest.rest));
+                return Err(name.error(message).with_cure("choose another branch with `-D`"));
+            }
+            "include" | "import" => self.include(name, rest)?,
+            other => return Err(name.error(format!("`#{other}` is not a known directive"))),
+        }
+        Ok(())
+    }
+
+    /// A compiler would not read it, so nothing in it is an error.
+    fn hidden_directive(
+        &mut self,
+        name: Token<'a>,
+        mut rest: Cursor<'a>,
+        doubts: Doubts<'a>,
+    ) -> Result<(), Diagnostic> {
+        match name.text {
+            "define" | "undef" => {
+                self.expand()?;
+                if let Ok(changed) = rest.name() {
+                    self.macros.doubt(changed.text, doubts);
+                    self.unseen.hide(&[name, changed], doubts);
+                }
+            }
+            "include" | "import" => {
+                let reach = self.reach;
+                let _ = self.include(name, rest);
+                self.reach = reach;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Defines the macros that every compiler does for this version.
+    fn version(&mut self, rest: Cursor<'a>) -> Result<(), Diagnostic> {
+        let (number, profile) = (rest.peek(0), rest.peek(1));
+        self.is_es = profile == "es" || number == "100";
+        self.macros.predefine("__VERSION__", number, rest.line())?;
+        for (flag, is_set) in [
+            ("GL_ES", self.is_es),
+            ("GL_es_profile", self.is_es),
+            ("GL_FRAGMENT_PRECISION_HIGH", self.is_es),
+            ("GL_core_profile", !self.is_es),
+            ("GL_compatibility_profile", profile == "compatibility"),
+        ] {
+            if is_set {
+                self.macros.predefine(flag, "1", rest.line())?;
+            } else {
+                self.macros.doubt(flag, Doubts::NONE);
+            }
+        }
+        Ok(())
+    }
+
+    fn is_wgsl(&self) -> bool {
+        self.session.language == Language::Wgsl
+    }
+}
+
+/// An `#import` goes on until its braces close.
+fn line_len(tokens: &[Token<'_>]) -> usize {
+    let is_import = matches!(tokens, [Token { text: "#", .. }, Token { text: "import", .. }, ..]);
+    let mut depth = 0;
+    let next_line = tokens[1..].iter().position(|token| {
+        let is_inside = is_import && depth > 0;
+        depth += i32::from(token.text == "{") - i32::from(token.text == "}");
+        token.starts_line && !is_inside
+    });
+    next_line.map_or(tokens.len(), |at| at + 1)
+}
+
+pub fn not_defined(name: Token<'_>) -> Diagnostic {
+    name.error(format!("`{}` is not defined", name.text))
+        .with_cure(format!("define it above, or pass `-D {}=VALUE`", name.text))
+}
