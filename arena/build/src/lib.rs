@@ -94,7 +94,7 @@ impl Shaders {
                 Ok(shader) => {
                     faults.extend(shader.blocks.iter().flat_map(|block| block.notes.clone()));
                     warnings.extend(shader.omissions().chain(shader.hidden.clone()));
-                    warnings.extend(shader.blocks.iter().flat_map(|it| shader.naga_difference(it)));
+                    warnings.extend(shader.blocks.iter().flat_map(|it| shader.misreadings(it)));
                 }
             }
         }

@@ -35,7 +35,8 @@ pub fn modules(project: &Project) -> Result<Written, Diagnostic> {
 }
 
 fn label(input: &Input) -> &Path {
-    let below = input.folder.as_ref().and_then(|folder| input.path.strip_prefix(folder).ok());
+    let folder = input.folder.as_deref().map(|it| it.strip_prefix(".").unwrap_or(it));
+    let below = folder.and_then(|folder| input.path.strip_prefix(folder).ok());
     below.or(input.path.file_name().map(Path::new)).unwrap_or(&input.path)
 }
 

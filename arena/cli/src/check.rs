@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use uniform_arena_layout::map::ROW_BYTES;
 use uniform_arena_layout::read::{Block, Diagnostic, Packing, Place, Shader, Space, dx12};
 use uniform_arena_layout::restate::{Restater, identity};
-use uniform_arena_layout::{Kind, Layout, Member, Rules};
+use uniform_arena_layout::{Elements, Kind, Layout, Member, Rules, Scalar};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, ValueEnum)]
 pub enum Check {
@@ -51,6 +51,7 @@ pub fn findings(shader: &Shader) -> Vec<Finding> {
     let mut restater = Restater::default();
     let blocks = checked(shader).iter().filter(is_outermost);
     let mut found: Vec<_> = blocks.flat_map(|it| of_block(shader, it, &mut restater)).collect();
+    found.extend(shader.naga_struct_faults.iter().map(|it| (Check::NagaGlsl, it.clone())));
     found.sort_by(|(_, a), (_, b)| a.cmp(b));
     found.dedup();
     found
@@ -69,6 +70,10 @@ pub fn of_block(shader: &Shader, block: &Block, restater: &mut Restater) -> Vec<
     add(if is_wgsl { Check::UniformRules } else { Check::NotStd140 }, shader.refusals(block));
     add(Check::Naga, shader.naga_difference(block).into_iter().collect());
     add(Check::NagaGlsl, shader.naga_glsl_faults(block));
+    add(
+        if is_wgsl { Check::Naga } else { Check::NagaGlsl },
+        immediate(block).into_iter().collect(),
+    );
     if is_wgsl {
         add(Check::Webgl2Size, webgl2_size(block).filter(|_| is_uniform).into_iter().collect());
         add(Check::GlBackend, gl_backend(shader, block, restater));
@@ -88,6 +93,22 @@ fn binding_size(block: &Block) -> Option<(Check, Diagnostic)> {
     let excess = size - (kib << 10);
     let cure = format!("move {excess} bytes or more to another block or a storage buffer");
     Some((check, Diagnostic::new(&block.place, message).with_cure(cure)))
+}
+
+/// The first array or 16-bit integer of an immediate, which naga refuses from version 31.
+fn immediate(block: &Block) -> Option<Diagnostic> {
+    let is_refused = |part: &Layout| {
+        matches!(part.kind(), Kind::Array { .. })
+            || part.is_leaf() && matches!(part.component(), Some(Scalar::I16 | Scalar::U16))
+    };
+    let mut parts = block.parts_of(Elements::First, is_refused);
+    let part = parts.next().filter(|_| block.space == Space::Immediate)?;
+    let message = format!(
+        "wgpu 31 (naga) refuses `{}` in the immediate `{}`: it takes no array and no 16-bit integer",
+        part.path, block.name
+    );
+    let cure = "use 32-bit scalars, vectors and matrices, or move it to a uniform";
+    Some(Diagnostic::new(&block.place, message).with_cure(cure))
 }
 
 fn webgl2_size(block: &Block) -> Option<Diagnostic> {

@@ -118,10 +118,7 @@ fn shaders(project: &Project) -> impl Iterator<Item = &Shader> {
 
 /// Why what is printed may not be what a GPU reads.
 fn warn_of_faults(shader: &Shader, log: &mut Log) {
-    let blocks = check::checked(shader).iter();
-    let faults =
-        blocks.flat_map(|it| shader.refusals(it).into_iter().chain(shader.naga_difference(it)));
-    log.warn("warning", faults);
+    log.warn("warning", check::checked(shader).iter().flat_map(|it| shader.misreadings(it)));
 }
 
 /// Only a run over a folder has one.

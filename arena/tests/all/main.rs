@@ -26,6 +26,7 @@ mod prefixes;
 mod records;
 mod rewrites;
 mod slots;
+mod sources;
 mod staging;
 mod support;
 mod threads;

@@ -100,7 +100,7 @@ impl Output {
                 module.items += &format!("\npub use super::{home}::{theirs}{alias};\n");
             }
             code += &format!(
-                "\n/// From the shader `{name}`.\n#[allow(dead_code, unused_imports)]\npub mod {name} {{\n"
+                "\n/// From the shader `{name}`.\n#[allow(dead_code, missing_docs, unused_imports)]\npub mod {name} {{\n"
             );
             for line in module.code().trim_start().lines() {
                 code.extend([if line.is_empty() { "" } else { "    " }, line, "\n"]);

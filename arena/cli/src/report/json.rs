@@ -130,12 +130,11 @@ fn block<'a>(entry: &'a Entry<'a>) -> Block<'a> {
             .map(|(name, members)| Order { name, members })
             .collect(),
     });
-    let refusals = entry.shader.refusals(block);
     Block {
         name: &block.name,
         rules: block.packing.name(),
         size: block.layout.size(),
-        legal: refusals.is_empty(),
+        legal: entry.shader.refusals(block).is_empty(),
         file: &block.place.file,
         line: block.place.line,
         variable: block.variable.as_deref(),
@@ -146,11 +145,7 @@ fn block<'a>(entry: &'a Entry<'a>) -> Block<'a> {
         members: members.collect(),
         arrays: entry.arrays.iter().map(array).collect(),
         advice,
-        warnings: refusals
-            .into_iter()
-            .chain(entry.shader.naga_difference(block))
-            .map(Warning::from)
-            .collect(),
+        warnings: entry.shader.misreadings(block).map(Warning::from).collect(),
         notes: block.notes.iter().cloned().map(Warning::from).collect(),
     }
 }

@@ -26,6 +26,7 @@ fn each_wgsl_fault_is_found_on_its_line() {
         ("struct U { a: f32,\n@align(16) b: f32 }", "2 gl-backend"),
         ("struct S { @size(32) a: vec4f }\nstruct U { s: array<S, 2> }", "2 gl-backend"),
         ("struct S { @align(32) a: f32 }\nstruct U { a: vec4f, s: S }", "2 naga, 2 gl-backend"),
+        ("struct U { a: f16,\n b: vec2h, c: vec2f }", "2 dx12-backend"),
         ("struct U { a: array<vec4f, 1025> }", "2 over-16k"),
         ("struct U { a: array<vec4f, 4096> }", "2 over-16k"),
         ("struct U { a: array<vec4f, 4097> }", "2 over-64k"),
@@ -35,12 +36,23 @@ fn each_wgsl_fault_is_found_on_its_line() {
 }
 
 #[test]
+fn an_immediate_has_none_of_a_uniforms_rules_but_may_hold_no_array() {
+    let immediate = |ty| {
+        findings(&format!(
+            "struct S {{ a: f32 }} struct U {{ a: f32, b: {ty} }} var<immediate> u: U;"
+        ))
+    };
+    assert_eq!([immediate("S"), immediate("array<vec4f, 2>")], ["", "1 naga"]);
+}
+
+#[test]
 fn sound_layouts_pass() {
     for structs in [
         "struct U { a: array<vec4f, 1024> }",
         // Attributes that only restate std140.
         "struct S { @size(16) a: f32 } struct U { s: array<S, 4>, @align(16) b: vec4f }",
         "struct S { a: f32 } struct U { s: S, @align(16) b: f32 }",
+        "struct U { a: f16, _pad: f16, b: vec2h, c: vec2f }",
         // Not a uniform's.
         "struct Vertex { uv: array<f32, 3> } struct U { a: mat3x3f }",
     ] {

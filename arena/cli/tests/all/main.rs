@@ -1,10 +1,19 @@
-//! The command's tests, as modules of one binary. Those that build the library are in `derive.rs`.
+//! The command's tests, as modules of one binary. Those that build the library are in `compiled`.
 
 mod check;
 mod command;
+mod folders;
 mod glsl;
+mod imports;
+mod includes;
+mod languages;
 mod limits;
+mod macros;
+mod naga;
 mod recorded;
+mod released;
 mod report;
 mod rust;
+mod spaces;
+mod tree;
 mod wgsl;

@@ -54,6 +54,36 @@ fn advice_never_makes_a_uniform_illegal() {
 }
 
 #[test]
+fn advice_keeps_a_clean_file_clean() {
+    // The tightest order is 24 bytes, which WebGL2 refuses.
+    let source = "struct U { hour: f32, wind: vec2f, haze: f32, drift: vec2f }
+        @group(0) @binding(0) var<uniform> u: U;";
+    assert_eq!(run("check -", source).status, Some(0));
+    assert!(blocks("-", source)[0]["advice"].is_null());
+}
+
+#[test]
+fn filler_is_not_reordered_as_data() {
+    let source = "struct U { hour: f32, _padding: vec3f }";
+    let block = &blocks("-", source)[0];
+    assert!(block["advice"].is_null() && members(block)[1]["filler"] == true, "{block}");
+    assert!(run("layout -", source).out.contains("would make it 16 bytes, not 32"));
+}
+
+#[test]
+fn an_array_of_structs_has_its_stride() {
+    let source =
+        "struct Lamp { at: vec3f, tint: vec3f, cone: vec2f } struct U { lamps: array<Lamp, 3> }
+        @group(0) @binding(0) var<uniform> u: U;";
+    let lamps = &blocks("-", source)[0]["arrays"][0];
+    assert_eq!(
+        json!([lamps["path"], lamps["length"], lamps["array_stride"]]),
+        json!(["lamps", 3, 48])
+    );
+    assert!(run("layout -", source).out.contains("array<Lamp, 3>  48 array"));
+}
+
+#[test]
 fn long_arrays_fold_in_text_but_not_in_json() {
     let source = "struct S { vec4 a; }; layout(std140) uniform U { S s[1000]; };";
     let text = run("layout -", source).out;

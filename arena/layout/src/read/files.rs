@@ -66,7 +66,8 @@ pub fn shaders_in(folder: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
     for entry in walk(folder) {
         match entry {
             Ok(entry) if entry.file_type().is_file() && is_shader_name(entry.path()) => {
-                found.push(entry.into_path());
+                // As imports name it, so that what is said of it is said once.
+                found.push(entry.path().strip_prefix(".").unwrap_or(entry.path()).into());
             }
             Err(error) => {
                 let path = error.path().unwrap_or(folder);

@@ -25,6 +25,8 @@ pub struct Shader {
     pub missing: Vec<Diagnostic>,
     /// The undefined macros that hide a block.
     pub hidden: Vec<Diagnostic>,
+    /// The members for which naga refuses a GLSL struct, whether or not a block holds it.
+    pub naga_struct_faults: Vec<Diagnostic>,
     /// Whether it is more than a file of types and constants.
     pub has_code: bool,
     /// Whether it is written to be imported.
@@ -129,6 +131,11 @@ impl Shader {
         let structs = block.layout.structs();
         let difference = structs.iter().find_map(|it| self.naga_differences.get(it.name()?));
         wgsl::naga_refusal(self).or_else(|| difference.cloned())
+    }
+
+    /// Why a GPU may not read a block as it is laid out here: both of the above.
+    pub fn misreadings(&self, block: &Block) -> impl Iterator<Item = Diagnostic> {
+        self.refusals(block).into_iter().chain(self.naga_difference(block))
     }
 
     /// Whether naga's own layout of a uniform is one that it refuses. A

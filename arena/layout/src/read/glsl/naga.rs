@@ -30,6 +30,19 @@ pub fn syntax_faults(members: &[Declared<'_>]) -> Vec<Diagnostic> {
     faults.collect()
 }
 
+/// naga lays out every struct as std140 where it is declared, whatever holds it, if anything does.
+pub fn struct_faults(name: Token<'_>, members: &[Declared<'_>]) -> Vec<Diagnostic> {
+    let faults = members.iter().filter_map(|member| {
+        let (matrix, cure) = refused_matrix(&member.layout)?;
+        let message = format!(
+            "`{}.{}` holds {matrix}, which wgpu (naga) refuses in any struct",
+            name.text, member.name.text
+        );
+        Some(member.name.error(message).with_cure(cure))
+    });
+    faults.collect()
+}
+
 pub fn qualifier_fault(name: Token<'_>, qualifiers: &Qualifiers<'_>) -> Option<Diagnostic> {
     let (word, cure) = match (qualifiers.row_major, qualifiers.packing) {
         (Some(true), _) => ("row_major", "take it off, and store the transposes"),
@@ -58,6 +71,7 @@ pub fn faults(shader: &Shader, block: &Block) -> Vec<Diagnostic> {
     let (mut found, mut extents) = (Vec::new(), HashMap::new());
     for owner in block.layout.structs() {
         let owner_name = owner.name().unwrap_or_default();
+        let is_block = identity(owner) == identity(&block.layout);
         found.extend(shader.naga_syntax.get(owner_name).into_iter().flatten().cloned());
         let (mut end, mut align, mut has_moved) = (0u64, 1, !found.is_empty());
         for (index, member) in owner.members().iter().enumerate() {
@@ -66,7 +80,7 @@ pub fn faults(shader: &Shader, block: &Block) -> Vec<Diagnostic> {
             (end, align) = (offset + size, align.max(member_align));
             let is_respaced = !matches!(member.layout.kind(), Kind::Struct { .. })
                 && size != member.layout.size();
-            let fault = type_fault(&member.layout, is_std140).or_else(|| {
+            let fault = type_fault(&member.layout, is_std140 && is_block).or_else(|| {
                 let fault = if offset != member.offset {
                     format!("is at offset {}, but wgpu (naga) puts it at {offset}", member.offset)
                 } else if is_respaced {
@@ -92,17 +106,25 @@ pub fn faults(shader: &Shader, block: &Block) -> Vec<Diagnostic> {
 }
 
 fn type_fault(layout: &Layout, is_std140: bool) -> Option<(String, &'static str)> {
-    let (what, cure) = match *layout.innermost().kind() {
-        Kind::Matrix { scalar: Scalar::F16, .. } if is_std140 => {
-            ("a 16-bit matrix in std140", "store its columns in vectors")
-        }
-        Kind::Matrix { rows: 2, .. } if is_std140 => {
-            ("a two-row matrix in std140", "store its columns in vectors, or give it four rows")
-        }
-        _ if layout.component() == Some(Scalar::Bool) => ("`bool`", "use `uint`"),
-        _ => return None,
+    let (what, cure) = match refused_matrix(layout).filter(|_| is_std140) {
+        Some((matrix, cure)) => (format!("{matrix} in std140"), cure),
+        None if layout.component() == Some(Scalar::Bool) => ("`bool`".into(), "use `uint`"),
+        None => return None,
     };
     Some((format!("holds {what}, which wgpu (naga) refuses"), cure))
+}
+
+/// The kind and cure of a matrix that naga will not lay out as std140.
+fn refused_matrix(layout: &Layout) -> Option<(&'static str, &'static str)> {
+    match *layout.innermost().kind() {
+        Kind::Matrix { scalar: Scalar::F16, .. } => {
+            Some(("a 16-bit matrix", "store its columns in vectors"))
+        }
+        Kind::Matrix { rows: 2, .. } => {
+            Some(("a two-row matrix", "store its columns in vectors, or give it four rows"))
+        }
+        _ => None,
+    }
 }
 
 /// The size and alignment that naga gives a type. Unlike std140, it does not round up a struct's.

@@ -62,6 +62,7 @@ impl<'a> Reader<'a> {
             let places = members.iter().map(|member| member.name.line.into()).collect();
             self.shader.member_places.insert(name.text.into(), places);
             self.shader.naga_syntax.insert(name.text.into(), super::naga::syntax_faults(&members));
+            self.shader.naga_struct_faults.extend(super::naga::struct_faults(name, &members));
             within_limits(
                 name,
                 Layout::structure(Rules::Std140, name.text, fields),

@@ -3,9 +3,13 @@
 //! `items` splits a module, `needed` follows the names in each block through `modules`, `outline`
 //! writes what it reached as plain WGSL, and `lower` lays out the types that naga makes of that.
 //!
-//! The linkers `naga_oil` and `wesl` do not fit. Each reads one of the two dialects and works
-//! towards a whole valid shader, so a missing module or macro that only a function uses would stop
-//! a layout. Neither tells which undefined flag left a member out, or bounds its input.
+//! naga resolves the types and constants, but the linkers do not fit:
+//!
+//! - `naga_oil` 0.23 compiles each module whole, so an import or a macro that only a function uses
+//!   would stop a layout. It would also bring a second version of naga.
+//! - `wesl` reads neither naga_oil's dialect nor the plain imports, which would need all this
+//!   anyway, and its 0.6 needs Rust 1.97.
+//! - Neither says which block an undefined flag could change, or counts our limits across files.
 
 mod imports;
 mod items;
@@ -14,19 +18,15 @@ mod modules;
 mod needed;
 mod outline;
 mod uniform_space;
+mod variables;
 
-use std::collections::HashSet;
-
-use super::branches::Reach;
 use super::doubts::Doubts;
 use super::preprocess::{Macros, preprocess};
 use super::session::Session;
 use super::shader::Skipped;
-use super::token::{Cursor, Token};
-use super::unseen::{self, not_found};
 use super::{Block, Diagnostic, Place, Shader, Space};
 use lower::Types;
-use modules::{ItemId, Meaning, Modules, ROOT};
+use modules::{ItemId, Modules, ROOT};
 use needed::Needed;
 use outline::Outline;
 pub use uniform_space::{naga_refusal, refusals};
@@ -55,7 +55,8 @@ pub fn read<'a>(session: &'a Session<'a>, name: &str, text: &str) -> Result<Shad
         own.filter(|(_, it)| it.keyword == "struct" && *it.name.line.file == name).collect();
     // The shader's own blocks have first call on the limits.
     variables.iter().chain(structs.iter().map(|(id, _)| id)).for_each(|&id| drop(needed.add(id)));
-    for id in imported_variables(&mut needed.modules, &mut shader.missing) {
+    let imported = variables::imported(&mut needed.modules, &mut shader.missing);
+    for &id in &imported.taken {
         let _ = needed.add(id);
         variables.push(id);
     }
@@ -95,63 +96,10 @@ pub fn read<'a>(session: &'a Session<'a>, name: &str, text: &str) -> Result<Shad
             shader.declared_names.insert(name.clone(), declared.into());
         }
     }
-    shader.hidden = hidden_variables(&root.unseen.hidden, &shader.blocks)?;
+    shader.hidden = variables::notes_on_hidden(&root, &imported, &shader.blocks)?;
     Ok(shader)
 }
 
 fn with_notes(block: Block, doubts: Doubts<'_>) -> Block {
     Block { notes: doubts.notes_on(&block.name), ..block }
-}
-
-/// The blocks of other modules that the root imports by name, or names by a path in a function.
-fn imported_variables(modules: &mut Modules<'_>, missing: &mut Vec<Diagnostic>) -> Vec<ItemId> {
-    let root = modules.get(ROOT);
-    let mut paths = Vec::new();
-    for import in root.imports.iter().filter(|it| matches!(it.reach, Reach::Taken(_))) {
-        if modules.is_lost(import) {
-            missing.push(not_found(import.line, &import.path.join("::")));
-        } else {
-            paths.push((vec![import.name], import.line));
-        }
-    }
-    for tokens in root.functions.iter().map(|(_, tokens)| tokens).filter(|it| !it.is_empty()) {
-        let mut rest = Cursor::new(tokens, tokens[0].line);
-        while let Some(first) = rest.advance() {
-            if first.is_name() && rest.peek(0) == "::" {
-                paths.push((needed::path(first, &mut rest), first.line));
-            }
-        }
-    }
-
-    // A file may be both pasted and imported.
-    let place = |name: Token<'_>| (Place::from(name.line), name.text.to_owned());
-    let mut seen: HashSet<_> = root.items.iter().map(|item| place(item.name)).collect();
-    let variables = paths.into_iter().filter_map(|(path, line)| {
-        let (Meaning::Item(id), _) = modules.resolve(ROOT, &path, line).ok()?? else { return None };
-        let item = &modules.get(id.module).items[id.index];
-        (item.space.is_some() && seen.insert(place(item.name))).then_some(id)
-    });
-    let variables = variables.collect();
-    missing.extend(modules.unreadable());
-    variables
-}
-
-/// The notes on each `var<uniform> name` that is left out, and not declared again another way.
-fn hidden_variables(hidden: &[Token<'_>], blocks: &[Block]) -> Result<Vec<Diagnostic>, Diagnostic> {
-    let shown: HashSet<_> = blocks.iter().filter_map(|block| block.variable.as_deref()).collect();
-    let mut notes = Vec::new();
-    for at in 0..hidden.len() {
-        let [Token { text: "var", .. }, Token { text: "<", .. }, space, rest @ ..] = &hidden[at..]
-        else {
-            continue;
-        };
-        // An access mode may come first.
-        let name = rest.windows(2).take(4).find(|pair| pair[0].text == ">").map(|pair| pair[1]);
-        if let Some((space, name)) = items::space_named(space.text).zip(name) {
-            if !shown.contains(name.text) {
-                notes.extend(unseen::hidden_block(space, name)?);
-            }
-        }
-    }
-    Ok(notes)
 }

@@ -186,6 +186,16 @@ impl<'a> Modules<'a> {
             && [&import.path[..], parent].into_iter().all(is_missing)
     }
 
+    /// What an import would bring if it were not left out.
+    pub fn target(&mut self, import: &Import<'a>) -> Option<Meaning<'a>> {
+        self.at_path(&import.path, import.line, 0).ok().map(|(meaning, _)| meaning)
+    }
+
+    /// Those that have been read, but the root.
+    pub fn imported(&self) -> impl Iterator<Item = &Module<'a>> {
+        self.loaded[ROOT + 1..].iter().map(Rc::as_ref)
+    }
+
     /// Why the modules that were found, but could not be read, were not.
     pub fn unreadable(&self) -> impl Iterator<Item = Diagnostic> {
         self.by_file.values().filter_map(|module| module.clone().err())

@@ -1,20 +1,12 @@
-//! Compiles what `rust` prints against the library, and asks the derive for its offsets.
-//!
-//! The library is built by a cargo of its own, so that the command's other tests need no wgpu.
-
-#[allow(dead_code)]
-#[path = "all/command.rs"]
-mod command;
+//! What `rust` prints, against the derive's offsets and `reflect`'s verdict.
 
 use std::collections::HashMap;
 use std::fmt::Write;
-use std::fs;
-use std::path::Path;
-use std::process::Command;
 
 use serde_json::Value;
 
-use command::{blocks, members, recorded, run};
+use crate::command::{blocks, members, recorded, run};
+use crate::package::Package;
 
 /// A block that `rust` has written, with the layout that it should have.
 struct Written {
@@ -75,6 +67,37 @@ fn the_output_compiles_and_has_the_offsets_of_its_shader() {
     }
 }
 
+#[test]
+fn reflect_accepts_the_output_unless_a_backend_misreads_the_shader() {
+    let package =
+        Package::new("checked-structs", "[features]\ndefault = ['uniform-arena/reflect']");
+    let mut cases = [recorded("glsl"), recorded("wgsl")].concat();
+    cases.retain(|case| case["legal"] == true);
+    let (mut modules, mut calls, mut expected) = (String::new(), String::new(), Vec::new());
+    for (index, case) in cases.iter().enumerate() {
+        let source = case["source"].as_str().unwrap();
+        package.write(&format!("shaders/{index}"), source);
+        writeln!(modules, "mod m{index} {{\n{}}}", run("rust -", source).out).unwrap();
+        writeln!(calls, "check::<m{index}::U>({index});").unwrap();
+        expected.push(run("check - --allow webgl2-size,over-16k", source).out);
+    }
+    let program = format!(
+        r#"{modules}
+        fn check<T: uniform_arena::Uniform>(index: usize) {{
+            let schema = uniform_arena::reflect::Source::file(format!("shaders/{{index}}")).schema("U");
+            println!("{{:?}}", schema.and_then(|schema| schema.check::<T>()));
+        }}
+        fn main() {{ {calls} }}"#
+    );
+    package.write("src/main.rs", &program);
+    let output = package.output();
+    assert_eq!(output.lines().count(), cases.len());
+    for ((verdict, findings), case) in output.lines().zip(expected).zip(&cases) {
+        let is_explained = !findings.is_empty() && verdict.contains("wgpu");
+        assert!(verdict == "Ok(())" || is_explained, "{}: {verdict}", case["source"]);
+    }
+}
+
 fn derive(written: &[Written]) -> Derived {
     let (mut modules, mut calls) = (String::new(), String::new());
     for (index, Written { code, rust_name, .. }) in written.iter().enumerate() {
@@ -95,7 +118,9 @@ fn derive(written: &[Written]) -> Derived {
         }}
         fn main() {{ {calls} }}"#
     );
-    let output = cargo_run(&program);
+    let package = Package::new("derived-structs", "");
+    package.write("src/main.rs", &program);
+    let output = package.output();
     let entries = output.lines().map(|line| {
         let words = Vec::from_iter(line.split(' '));
         let stride = |at: usize| words[at].parse().ok().filter(|&stride| stride > 0);
@@ -103,34 +128,4 @@ fn derive(written: &[Written]) -> Derived {
         (key, [words[2].parse().ok(), stride(3), stride(4)])
     });
     entries.collect()
-}
-
-/// Runs a program that depends on the library, at the workspace's locked versions.
-fn cargo_run(program: &str) -> String {
-    let library = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
-    let package = Path::new(env!("CARGO_TARGET_TMPDIR")).join("derived-structs");
-    let manifest = format!(
-        r#"[workspace]
-        [package]
-        name = "derived-structs"
-        edition = "2024"
-        [dependencies]
-        glam = {{ version = "*", default-features = false }}
-        half = {{ version = "*", default-features = false }}
-        uniform-arena = {{ path = {library:?}, features = ["half"] }}
-        [profile.dev]
-        debug = false"#
-    );
-    fs::create_dir_all(package.join("src")).unwrap();
-    fs::write(package.join("Cargo.toml"), manifest).unwrap();
-    fs::write(package.join("src/main.rs"), program).unwrap();
-    fs::copy(library.join("../Cargo.lock"), package.join("Cargo.lock")).unwrap();
-    let output = Command::new(env!("CARGO"))
-        .args(["run", "--quiet", "--target-dir"])
-        .arg(package.ancestors().nth(2).unwrap())
-        .current_dir(&package)
-        .output()
-        .unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap()
 }
