@@ -29,13 +29,30 @@ pub enum Mechanism {
     EarlierUploadPending,
     DroppedEncoder,
     ResendAll,
+    PoolList,
+    ValueList,
+    BoundPool,
+    PoolChange,
+    PoolGrowth,
+    ReusedSlot,
+    /// A pool was dropped after it had been pushed.
+    DroppedPool,
+    /// A second arena took changes that this one had not seen.
+    OtherArena,
+    WrongHint,
+    PanickingIterator,
+    /// A report has one route for all of a flush, so these four are known only where it was forced.
+    PoolByCopies,
+    PoolByScatter,
+    HandlesByCopies,
+    HandlesByScatter,
 }
 
 use Mechanism::*;
 
 pub const ROUTES: [Mechanism; 3] = [OneCopy, MergedCopies, Scatter];
 
-const OTHERS: [Mechanism; 17] = [
+pub const OF_HANDLES: [Mechanism; 17] = [
     Flush,
     FlushInto,
     Insert,
@@ -54,6 +71,23 @@ const OTHERS: [Mechanism; 17] = [
     DroppedEncoder,
     ResendAll,
 ];
+
+pub const OF_LISTS: [Mechanism; 10] = [
+    PoolList,
+    ValueList,
+    BoundPool,
+    PoolChange,
+    PoolGrowth,
+    ReusedSlot,
+    DroppedPool,
+    OtherArena,
+    WrongHint,
+    PanickingIterator,
+];
+
+/// What a list or a pool stages when it is pushed, and loses if the frame ends before a flush.
+pub const STAGED_EARLY: [Mechanism; 5] =
+    [PoolList, ValueList, BoundPool, PoolByCopies, PoolByScatter];
 
 pub type Mechanisms = BTreeSet<Mechanism>;
 
@@ -85,16 +119,26 @@ impl Coverage {
         ROUTES.into_iter().filter(|&route| self.meetings.contains_key(&[route; 2])).collect()
     }
 
-    /// Demands that the flushes took just these routes, and that all which can meet did.
+    /// Demands that all among `routes` and `others` which can meet did.
     #[track_caller]
-    pub fn assert_every_pair_met(&self, routes: &[Mechanism]) {
-        assert_eq!(self.routes(), routes);
-        let all: Mechanisms = routes.iter().chain(&OTHERS).copied().collect();
+    pub fn assert_every_pair_met(&self, routes: &[Mechanism], others: &[Mechanism]) {
+        let all: Mechanisms = routes.iter().chain(others).copied().collect();
         let pairs = all.iter().flat_map(|&a| all.range(a..).skip(1).map(move |&b| [a, b]));
-        let mut counts: Vec<_> = pairs
-            .filter(|&pair| can_meet(pair))
-            .map(|pair| (self.meetings.get(&pair).copied().unwrap_or(0), pair))
-            .collect();
+        self.assert_met(pairs.filter(|&pair| can_meet(pair)));
+    }
+
+    /// Demands that each of `uploads` met every mechanism of handles and of lists.
+    #[track_caller]
+    pub fn assert_each_met_all(&self, uploads: &[Mechanism]) {
+        let others = [&OF_HANDLES[..], &OF_LISTS, &[HandlesByCopies, HandlesByScatter], uploads];
+        let pairs = |other: Mechanism| uploads.iter().map(move |&a| [a.min(other), a.max(other)]);
+        self.assert_met(others.concat().into_iter().flat_map(pairs));
+    }
+
+    #[track_caller]
+    fn assert_met(&self, pairs: impl Iterator<Item = [Mechanism; 2]>) {
+        let count = |pair| (self.meetings.get(&pair).copied().unwrap_or(0), pair);
+        let mut counts: Vec<_> = pairs.map(count).collect();
         counts.sort_unstable();
         println!("the rarest of {} pairs: {:?}", counts.len(), &counts[..8]);
         assert!(counts[0].0 > 0, "{:?} never met in one flush", counts[0].1);

@@ -33,6 +33,8 @@ pub struct Draw {
 
 enum Contents {
     Picture(Vec<Read>),
+    /// The bytes that must lie at each place. They were fixed when their lists were pushed.
+    Lists(Vec<(usize, Vec<u8>)>),
     /// The arena's whole buffer, which shows the padding too, while it had this many records.
     Buffer {
         records: usize,
@@ -110,18 +112,43 @@ impl Run<'_> {
     pub fn wait_and_judge(&mut self) {
         self.probes[0].gpu.wait();
         for draw in self.submitted.drain(..) {
-            let flush = draw.sees.expect("a flush precedes every submit");
-            let found = &draw.result.get_mapped_range(..).unwrap()[..];
-            match draw.contents {
-                Contents::Picture(reads) if reads.is_empty() => continue,
-                Contents::Picture(reads) => reads.iter().for_each(|read| read.judge(&flush, found)),
-                Contents::Buffer { records } => {
-                    let stored = flush.stored.iter().take(records).flatten();
-                    stored.for_each(|stored| judge_slot(stored, found));
-                }
+            if draw.judge() {
+                self.coverage.add_flush(&draw.flush().mechanisms.take());
             }
-            self.coverage.add_flush(&flush.mechanisms.take());
         }
+    }
+}
+
+impl Draw {
+    pub fn of_lists(result: Buffer, expected: Vec<(usize, Vec<u8>)>) -> Self {
+        Self { sees: None, result, contents: Contents::Lists(expected) }
+    }
+
+    /// Panics unless it read what it must, and says whether it read anything. It must have run.
+    pub fn judge(&self) -> bool {
+        let found = &self.result.get_mapped_range(..).unwrap()[..];
+        match &self.contents {
+            Contents::Picture(reads) => {
+                reads.iter().for_each(|read| read.judge(self.flush(), found));
+                !reads.is_empty()
+            }
+            Contents::Lists(expected) => {
+                for (part, (at, bytes)) in expected.iter().enumerate() {
+                    let place = format_args!("part {part} of a pass of lists");
+                    assert_same_rows(&found[*at..][..bytes.len()], bytes, place);
+                }
+                expected.iter().any(|(_, bytes)| !bytes.is_empty())
+            }
+            Contents::Buffer { records } => {
+                let stored = self.flush().stored.iter().take(*records).flatten();
+                stored.for_each(|stored| judge_slot(stored, found));
+                true
+            }
+        }
+    }
+
+    fn flush(&self) -> &Flushed {
+        self.sees.as_ref().expect("a flush precedes every submit")
     }
 }
 
@@ -144,7 +171,7 @@ fn judge_slot(Stored { offset, bytes, padding }: &Stored, buffer: &[u8]) {
 }
 
 #[track_caller]
-pub fn assert_same_rows(found: &[u8], expected: &[u8], place: std::fmt::Arguments<'_>) {
+fn assert_same_rows(found: &[u8], expected: &[u8], place: std::fmt::Arguments<'_>) {
     if found != expected {
         for (row, (found, expected)) in found.chunks(16).zip(expected.chunks(16)).enumerate() {
             assert!(found == expected, "{place}, row {row}: {found:02x?}, not {expected:02x?}");

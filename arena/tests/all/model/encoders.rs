@@ -17,6 +17,8 @@ pub struct Flushed {
     /// By the index of the record, which holds for the frame.
     pub stored: Vec<Option<Stored>>,
     pub epoch: u64,
+    /// How many lists the frame had.
+    pub lists: usize,
     /// What met in it. The first draw to be judged takes this for the coverage.
     pub mechanisms: Cell<Mechanisms>,
 }
@@ -127,7 +129,10 @@ impl Run<'_> {
 
     pub fn reject_submit(&mut self, index: usize) {
         let encoder = self.abandon(index);
-        self.upload_never_ends |= encoder.holds_upload;
+        if encoder.holds_upload {
+            self.upload_never_ends = true;
+            self.lists.lost = self.lists.current.len();
+        }
         self.rejected.push(encoder);
         self.arena.resend_all();
         self.last_flush = None;
@@ -157,6 +162,9 @@ impl Run<'_> {
         self.book.check(&self.arena);
 
         let mut mechanisms = std::mem::take(&mut self.pending);
+        if mechanisms.contains(&Mechanism::Insert) || mechanisms.contains(&Mechanism::Set) {
+            mechanisms.extend(self.forced(Mechanism::HandlesByCopies, Mechanism::HandlesByScatter));
+        }
         match report.route {
             Route::OneCopy => mechanisms.extend([call, Mechanism::OneCopy]),
             Route::MergedCopies => mechanisms.extend([call, Mechanism::MergedCopies]),
@@ -168,7 +176,8 @@ impl Run<'_> {
             self.coverage.scatters_past_one_binding += 1;
         }
         let (stored, epoch) = (self.book.snapshot(), self.arena.epoch());
-        let flushed = Rc::new(Flushed { stored, epoch, mechanisms: mechanisms.into() });
+        let lists = self.lists.current.len();
+        let flushed = Rc::new(Flushed { stored, epoch, lists, mechanisms: mechanisms.into() });
         Rc::clone(self.last_flush.insert(flushed))
     }
 }

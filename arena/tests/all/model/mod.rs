@@ -1,6 +1,6 @@
 //! Random renderers against a plain model: slots never overlap, dead handles stay dead, a call is
 //! refused only when it must be, padding is zero, and a shader reads each value as it was at the
-//! flush that serves its pass.
+//! flush that serves its pass, and each list as it was pushed.
 //!
 //! The seeds are fixed. `PROPTEST_RNG_SEED` picks others, and `MODEL_EFFORT` multiplies the cases
 //! and the time spent on shrinking a failure.
@@ -11,6 +11,8 @@ mod coverage;
 mod draws;
 mod encoders;
 mod entries;
+mod lists;
+mod pools;
 mod probe;
 mod run;
 mod samples;
@@ -20,11 +22,12 @@ use std::cell::RefCell;
 
 use proptest::strategy::Strategy;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
+use uniform_arena::Access;
 use wgpu::Limits;
 
 use crate::support::{Driver, Gpu};
-use coverage::Mechanism::{self, MergedCopies, OneCopy};
-use coverage::{Coverage, ROUTES};
+use coverage::Mechanism::{self, MergedCopies, OneCopy, PoolList, Scatter, ValueList};
+use coverage::{Coverage, OF_HANDLES, OF_LISTS, ROUTES, STAGED_EARLY};
 use probe::Probe;
 use script::Script;
 
@@ -72,7 +75,7 @@ fn on(driver: Driver) -> impl Fn(u32) -> Gpu {
 fn every_pair_of_mechanisms_matches_on_noop() {
     let open = |alignment| Gpu::noop_with(aligned(Limits::default(), alignment));
     let coverage = explore(open, &[32, 64, 256], script::small(), 30);
-    coverage.assert_every_pair_met(&COPIES);
+    coverage.assert_every_pair_met(&COPIES, &OF_HANDLES);
     assert!(coverage.refusals > 0);
 }
 
@@ -80,7 +83,7 @@ fn every_pair_of_mechanisms_matches_on_noop() {
 #[ignore = "needs a Vulkan driver"]
 fn every_pair_of_mechanisms_matches_on_vulkan() {
     let coverage = explore(on(Driver::Vulkan), &[32, 256], script::small(), 50);
-    coverage.assert_every_pair_met(&ROUTES);
+    coverage.assert_every_pair_met(&ROUTES, &OF_HANDLES);
     assert!(coverage.reads_behind_growth > 0);
 }
 
@@ -111,4 +114,45 @@ fn matches_on_gl() {
 #[ignore = "needs a GL driver"]
 fn matches_with_webgl2_limits() {
     assert_eq!(explore(on(Driver::WebGl2), &[256], script::small(), 15).routes(), COPIES);
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn every_pair_with_lists_matches_on_storage() {
+    let coverage = explore(on(Driver::Vulkan), &[64], script::lists::small(None), 80);
+    coverage.assert_every_pair_met(&[MergedCopies, Scatter], &OF_LISTS);
+    coverage.assert_each_met_all(&STAGED_EARLY);
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn every_pair_with_lists_matches_on_windows() {
+    let scripts = script::lists::small(Some(Access::Uniform));
+    let coverage = explore(on(Driver::Vulkan), &[32, 256], scripts, 35);
+    coverage.assert_every_pair_met(&[MergedCopies, Scatter], &OF_LISTS);
+    coverage.assert_each_met_all(&[PoolList, ValueList]);
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn a_pool_takes_every_route_and_matches_at_scale() {
+    assert_eq!(explore(on(Driver::Vulkan), &[256], script::lists::large(), 1).routes(), ROUTES);
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn lists_match_when_pools_outgrow_a_storage_binding() {
+    let limits = Limits { max_storage_buffer_binding_size: 15_008, ..Limits::default() };
+    let open = |alignment| Driver::Vulkan.open_with(aligned(limits.clone(), alignment));
+    let scripts = script::lists::small(None).prop_map(|script| Script { ceiling: None, ..script });
+    assert!(explore(open, &[256], scripts, 15).refusals > 0);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+#[ignore = "needs a GL driver"]
+fn lists_match_on_gl_and_with_webgl2_limits() {
+    for driver in [Driver::Gl, Driver::WebGl2] {
+        assert_eq!(explore(on(driver), &[256], script::lists::small(None), 10).routes(), COPIES);
+    }
 }

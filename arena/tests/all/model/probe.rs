@@ -10,15 +10,15 @@ use wgpu::{BindGroupLayout, Buffer, CommandEncoder, RenderPass, RenderPipeline, 
 use crate::support::Gpu;
 
 const SIDE: u32 = 128;
-const PIXELS: u32 = SIDE * SIDE;
+pub const PIXELS: u32 = SIDE * SIDE;
 
-/// Needs `fn read(vertex: u32, instance: u32) -> Reading`.
+/// Needs `fn read_row(vertex: u32, instance: u32) -> Reading`.
 const SHADER: &str = "
 struct Reading { pixel: u32, row: vec4u }
 struct Point { @builtin(position) at: vec4f, @location(0) @interpolate(flat, either) row: vec4u }
 
 @vertex fn place(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance: u32) -> Point {
-    let reading = read(vertex, instance);
+    let reading = read_row(vertex, instance);
     let at = (vec2f(vec2u(reading.pixel % SIDE, reading.pixel / SIDE)) + 0.5) * 2 / f32(SIDE);
     return Point(vec4f(at.x - 1, 1 - at.y, 0, 1), reading.row);
 }
@@ -40,6 +40,8 @@ pub struct Probe {
     pub gpu: Gpu,
     picture: wgpu::Texture,
     pipelines: RefCell<HashMap<Source, RenderPipeline>>,
+    /// Those that read lists and pools, by their source.
+    value_pipelines: RefCell<HashMap<String, RenderPipeline>>,
 }
 
 impl Probe {
@@ -55,7 +57,7 @@ impl Probe {
             view_formats: &[],
             texture_binding_view_dimension: None,
         });
-        Self { gpu, picture, pipelines: RefCell::default() }
+        Self { gpu, picture, pipelines: RefCell::default(), value_pipelines: RefCell::default() }
     }
 
     /// The noop backend checks a draw, and runs no shader.
@@ -110,7 +112,7 @@ impl Probe {
     fn compile(&self, read: &str, group: &BindGroupLayout) -> RenderPipeline {
         let device = &self.gpu.device;
         let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor {
-            label: None,
+            label: Some(read),
             source: wgpu::ShaderSource::Wgsl(
                 format!("const SIDE = {SIDE}u; {read} {SHADER}").into(),
             ),
@@ -158,7 +160,7 @@ fn read_rows(shape: Shape) -> String {
     };
     format!(
         "@group(0) @binding(0) {variable};
-         fn read(vertex: u32, instance: u32) -> Reading {{
+         fn read_row(vertex: u32, instance: u32) -> Reading {{
              return Reading(vertex, rows[vertex - instance]);
          }}"
     )
@@ -179,5 +181,28 @@ impl Pass<'_> {
         self.wgpu.set_pipeline(&self.probe.pipeline(arena, source));
         self.wgpu.draw(first..self.pixels, first..first + 1);
         first as usize * 16..self.pixels as usize * 16
+    }
+
+    /// How many more values of `rows` rows the picture has room for.
+    pub fn room_for(&self, rows: u32) -> u32 {
+        (PIXELS / rows).saturating_sub(self.pixels.div_ceil(rows))
+    }
+
+    /// Sets a pipeline whose `read_row` is in `read`, and takes room for `count` values of `rows` rows. Returns
+    /// where that starts, in such values.
+    pub fn begin_values(
+        &mut self,
+        read: String,
+        group: &BindGroupLayout,
+        rows: u32,
+        count: u32,
+    ) -> u32 {
+        let mut pipelines = self.probe.value_pipelines.borrow_mut();
+        let pipeline =
+            pipelines.entry(read).or_insert_with_key(|read| self.probe.compile(read, group));
+        self.wgpu.set_pipeline(pipeline);
+        let first = self.pixels.div_ceil(rows).min(PIXELS / rows);
+        self.pixels = self.pixels.max((first + count) * rows);
+        first
     }
 }

@@ -2,20 +2,27 @@
 
 use std::rc::Rc;
 
-use uniform_arena::Arena;
 use uniform_arena::diagnostics::Costs;
+use uniform_arena::{Arena, Route};
 
 use super::book::Book;
 use super::coverage::{Coverage, Mechanism, Mechanisms};
 use super::draws::{Draw, Timing};
 use super::encoders::{Encoder, Flushed};
+use super::lists::Lists;
+use super::pools::{AnyPool, new_pool};
 use super::probe::Probe;
 use super::samples::{with_failing_pack, with_sample};
+use super::script::lists::{Ids, ListStep, Manner};
 use super::script::{Frame, Order, Planning, Script, Step};
 
 pub struct Run<'a> {
     pub arena: Arena,
     pub book: Book,
+    pub pools: Vec<Box<dyn AnyPool>>,
+    pub lists: Lists,
+    /// A second arena that draws the same pools, and its device.
+    pub other: (&'a Probe, Arena),
     pub ceiling: Option<usize>,
     /// Whether this frame took room that no handle shows.
     pub hidden_room: bool,
@@ -45,12 +52,21 @@ pub fn play(script: &Script, probes: &[Probe; 2], coverage: &mut Coverage) {
     if let Some(ceiling) = script.ceiling {
         builder = builder.ceiling(ceiling);
     }
+    if let Some(access) = script.lists.access {
+        builder = builder.list_access(access);
+    }
+    if let Some(window) = script.lists.window {
+        builder = builder.list_window(window);
+    }
     let mut arena = probes[0].gpu.build(builder);
     let alignment = probes[0].gpu.device.limits().min_uniform_buffer_offset_alignment as usize;
     let mut run = Run {
         default_costs: *arena.costs_mut(),
         arena,
         book: Book::new(alignment),
+        pools: script.lists.pools.iter().map(|&size| new_pool(size)).collect(),
+        lists: Lists::default(),
+        other: (&probes[1], probes[1].gpu.arena()),
         ceiling: script.ceiling.map(|ceiling| ceiling as usize / alignment * alignment),
         hidden_room: false,
         probes: probes.each_ref(),
@@ -70,7 +86,10 @@ pub fn play(script: &Script, probes: &[Probe; 2], coverage: &mut Coverage) {
     }
     // Whatever the script left unflushed must still arrive.
     let last = script.frames.last().expect("a script has frames").clone();
-    run.frame(&Frame { steps: Vec::new(), ends_with_flush: true, waits: true, ..last });
+    let push = |pool: usize| Step::List(ListStep::PushPool(pool, Ids::All, Manner::Honest));
+    let with_draw = |pool: usize| [push(pool), Step::FlushNewEncoder];
+    let steps = (0..run.pools.len()).flat_map(with_draw).collect();
+    run.frame(&Frame { steps, ends_with_flush: true, waits: true, ..last });
 }
 
 impl Run<'_> {
@@ -79,10 +98,17 @@ impl Run<'_> {
         self.last_seed
     }
 
+    /// Which of the two an upload that is staged now must be, if the route is forced.
+    pub fn forced(&self, by_copies: Mechanism, by_scatter: Mechanism) -> Option<Mechanism> {
+        let Planning::Forced(route) = self.planning else { return None };
+        Some(if route == Route::Scatter { by_scatter } else { by_copies })
+    }
+
     fn frame(&mut self, frame: &Frame) {
         self.arena.begin_frame();
         self.book.begin_frame();
         self.book.check(&self.arena);
+        self.expire_lists();
         (self.hidden_room, self.upload_never_ends, self.last_flush) = (false, false, None);
         (self.order, self.planning) = (frame.order, frame.planning);
         self.set_costs();
@@ -98,6 +124,7 @@ impl Run<'_> {
             encoders.sort_by_key(|n| frame.recording_order[n % frame.recording_order.len()]);
             for encoder in encoders {
                 self.draw(encoder, Timing::AfterLastFlush);
+                self.draw_lists(encoder, Timing::AfterLastFlush);
                 self.copy_buffer(encoder);
             }
         }
@@ -119,6 +146,7 @@ impl Run<'_> {
                     self.pending.insert(Mechanism::PanickingPack);
                 }
             }
+            Step::List(step) => self.list_step(step),
             Step::Remove(choice) => self.remove(choice),
             Step::Clear => self.clear(),
             Step::Reserve { size, count } => with_sample!(size, T => self.reserve::<T>(count)),
@@ -134,9 +162,14 @@ impl Run<'_> {
                 self.drop_encoder(encoders);
             }
             Step::FlushTooEarly => self.flush_too_early(),
+            Step::Force(route) => {
+                self.planning = Planning::Forced(route);
+                self.set_costs();
+            }
             Step::SwitchOrder => self.switch_order(),
             Step::Draw { encoder, copies_buffer } => {
                 self.draw(encoder.index(encoders), Timing::BeforeAnotherFlush);
+                self.draw_lists(encoder.index(encoders), Timing::BeforeAnotherFlush);
                 if copies_buffer {
                     self.copy_buffer(encoder.index(encoders));
                 }
@@ -160,6 +193,7 @@ impl Run<'_> {
         assert_ne!(self.arena.epoch(), epoch);
         self.book.records.iter_mut().for_each(|record| record.group = None);
         self.last_flush = None;
+        self.expire_lists();
         self.set_costs();
         self.begin_encoder();
     }

@@ -8,9 +8,12 @@ use glam::{UVec3, UVec4};
 use uniform_arena::layout::{Extent, Layout};
 use uniform_arena::{Chunk, Element, FieldPath, Uniform, field};
 
-pub trait Sample: Uniform + Sized + Send + Sync + 'static {
+pub trait Sample: Uniform + PartialEq + Sized + Send + Sync + 'static {
     /// How many words it has. They lie back to back under std140.
     const WORDS: usize;
+
+    /// WGSL for the `row` of a `value`, as a `vec4u`.
+    const ROW: &str;
 
     fn new(seed: u32) -> Self;
 
@@ -37,6 +40,7 @@ fn word(seed: u32, n: usize) -> u32 {
 }
 
 /// Packs as its vector does, and then panics if [`with_failing_pack`] says that its turn has come.
+#[derive(PartialEq)]
 pub struct Fallible<V>(V);
 
 pub type Row = Fallible<UVec4>;
@@ -97,6 +101,7 @@ pub fn fill<T: Sample>(chunks: Vec<Chunk<'_, T>>, seed: u32) -> Vec<usize> {
 
 impl Sample for Fallible<u32> {
     const WORDS: usize = 1;
+    const ROW: &str = "vec4u(value, 0, 0, 0)";
 
     fn new(seed: u32) -> Self {
         Self(word(seed, 0))
@@ -105,6 +110,7 @@ impl Sample for Fallible<u32> {
 
 impl Sample for Fallible<UVec3> {
     const WORDS: usize = 3;
+    const ROW: &str = "vec4u(value, 0)";
 
     fn new(seed: u32) -> Self {
         Self(UVec3::new(word(seed, 0), word(seed, 1), word(seed, 2)))
@@ -113,6 +119,7 @@ impl Sample for Fallible<UVec3> {
 
 impl<const N: usize> Sample for [Row; N] {
     const WORDS: usize = 4 * N;
+    const ROW: &str = "value[row]";
 
     fn new(seed: u32) -> Self {
         std::array::from_fn(|row| {

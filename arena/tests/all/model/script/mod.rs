@@ -1,16 +1,20 @@
 //! What a random renderer does.
 
+pub mod lists;
+
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use uniform_arena::Route;
 
 use super::samples::SIZES;
+use lists::{ListOptions, ListStep};
 
 #[derive(Clone, Debug)]
 pub struct Script {
     pub capacity: u64,
     pub ceiling: Option<u64>,
+    pub lists: ListOptions,
     pub frames: Vec<Frame>,
 }
 
@@ -64,6 +68,7 @@ pub enum Step {
     Write(Write),
     /// A write in which one `pack` panics, after this many have not.
     WriteAndPanic(Write, usize),
+    List(ListStep),
     Remove(Choice),
     Clear,
     Reserve {
@@ -81,6 +86,8 @@ pub enum Step {
     FlushAndDrop,
     /// Calls `flush` while an encoder holds an upload, which must be refused.
     FlushTooEarly,
+    /// Forces a route from here on, so that one flush can send a pool one way and handles another.
+    Force(Route),
     /// Changes to the other order, in the way that is allowed within a frame.
     SwitchOrder,
     Draw {
@@ -152,9 +159,10 @@ fn write() -> impl Strategy<Value = Write> {
     ]
 }
 
-fn step() -> impl Strategy<Value = Step> {
+/// The other steps weigh about 100 together.
+fn step(writes: u32) -> impl Strategy<Value = Step> {
     prop_oneof![
-        100 => write().prop_map(Step::Write),
+        writes => write().prop_map(Step::Write),
         16 => (write(), prop_oneof![0..3usize, 0..70usize])
             .prop_map(|(write, successes)| Step::WriteAndPanic(write, successes)),
         16 => choice().prop_map(Step::Remove),
@@ -197,23 +205,33 @@ fn frame(
     )
 }
 
-/// Up to a few hundred values, with costs that make every route worth taking for so few.
-pub fn small() -> impl Strategy<Value = Script> {
-    let routes = &[Route::OneCopy, Route::MergedCopies, Route::Scatter][..];
+fn route() -> impl Strategy<Value = Route> {
+    select(&[Route::OneCopy, Route::MergedCopies, Route::Scatter][..])
+}
+
+/// Costs that make every route worth taking for a few values.
+fn any_costs() -> impl Strategy<Value = Planning> {
     let powers = [-12..1, -14..0, -3..4, -3..4, -14..2, -8..3, -8..3];
-    let planning = prop_oneof![
-        1 => select(routes).prop_map(Planning::Forced),
+    prop_oneof![
+        1 => route().prop_map(Planning::Forced),
         3 => powers.prop_map(Planning::ScaledCosts),
-    ];
-    let repeats = prop_oneof![4 => Just(1), 1 => 2..5usize];
-    let frames = vec(frame(repeats, planning, vec(step(), 0..36)), 1..8);
+    ]
+}
+
+fn script(frames: impl Strategy<Value = Vec<Frame>>) -> impl Strategy<Value = Script> {
     let capacity = prop_oneof![1..4096u64, 1..40_000u64];
     let headroom =
         prop_oneof![6 => Just(None), 1 => Just(Some(0)), 2 => (0..90_000u64).prop_map(Some)];
     (capacity, headroom, frames).prop_map(|(capacity, headroom, frames)| {
         let ceiling = headroom.map(|headroom| (capacity + headroom).max(256));
-        Script { capacity, ceiling, frames }
+        Script { capacity, ceiling, lists: ListOptions::default(), frames }
     })
+}
+
+/// Up to a few hundred values.
+pub fn small() -> impl Strategy<Value = Script> {
+    let repeats = prop_oneof![4 => Just(1), 1 => 2..5usize];
+    script(vec(frame(repeats, any_costs(), vec(step(100), 0..36)), 1..8))
 }
 
 /// Tens of thousands of values at default costs, in steady phases that each suit another route.
@@ -249,7 +267,7 @@ pub fn large() -> impl Strategy<Value = Script> {
     let default_costs = || Just(Planning::DefaultCosts);
     let phases = phases.map(|writes| {
         let steps = writes.prop_map(|writes| writes.into_iter().map(Step::Write).collect());
-        let other = step().prop_filter("the values stay", |step| !matches!(step, Step::Clear));
+        let other = step(100).prop_filter("the values stay", |step| !matches!(step, Step::Clear));
         let disturbed = frame(Just(1), default_costs(), vec(other, 4..16));
         (frame(Just(3), default_costs(), steps), disturbed).prop_map(|(steady, mut disturbed)| {
             let middle = disturbed.steps.len() / 2;
@@ -263,7 +281,7 @@ pub fn large() -> impl Strategy<Value = Script> {
     (frame(Just(1), default_costs(), load), Vec::from(phases).prop_shuffle()).prop_map(
         |(load, phases)| {
             let frames = [load].into_iter().chain(phases.into_iter().flatten()).collect();
-            Script { capacity: 64 << 10, ceiling: None, frames }
+            Script { capacity: 64 << 10, ceiling: None, lists: ListOptions::default(), frames }
         },
     )
 }
