@@ -119,6 +119,9 @@ impl Arena {
 
     /// Makes the next flush send everything. Call it after a submit that wgpu rejected: unlike a
     /// dropped encoder, that cannot be seen from here.
+    ///
+    /// The arena keeps no copy of a list or a pool, so push those again afterwards. Each pool is
+    /// then sent whole.
     pub fn resend_all(&mut self) {
         self.store.mark_all();
         self.lists.pools.resend_all();
