@@ -6,7 +6,7 @@ use std::hash::{Hash, Hasher};
 use super::Schema;
 use crate::binding::{ValueType, View, sealed::Bindable};
 use crate::handle::{Key, sealed::Entry};
-use crate::{Handle, Uniform};
+use crate::{Handle, Owned, Uniform};
 
 /// Names a value whose type is a [`Schema`]. It goes wherever a
 /// [`Handle`] does: to `bind`, `offset`, `bytes` or `remove`.
@@ -47,6 +47,19 @@ impl<T: Uniform> From<Handle<T>> for Record {
     }
 }
 
+impl<T: Uniform> From<&Handle<T>> for Record {
+    fn from(handle: &Handle<T>) -> Self {
+        Self::from(*handle)
+    }
+}
+
+/// Like [`Owned::handle`], the record does not keep the value alive.
+impl<T: Uniform> From<&Owned<T>> for Record {
+    fn from(owned: &Owned<T>) -> Self {
+        Self::from(owned.handle())
+    }
+}
+
 /// A record, or a typed handle as one.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has no members to reach by name",
@@ -65,7 +78,7 @@ impl AsRecord for Record {
 
 impl<T: Uniform> AsRecord for Handle<T> {
     fn as_record(&self) -> Cow<'_, Record> {
-        Cow::Owned(Record::from(*self))
+        Cow::Owned(Record::from(self))
     }
 }
 

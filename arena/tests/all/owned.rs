@@ -130,6 +130,7 @@ fn calls_take_values_references_and_owners_alike() -> Result<()> {
     arena.set_prefix(&owned, &[value(5)])?;
     arena.set_named(&owned, "[1].x", &6_u32)?;
     assert_eq!(arena.get(&owned)?, [value(5), value(6)]);
+    assert_eq!(Record::from(&*owned), Record::from(&handle));
     arena.set_named(&record.borrow(), "far", &2.0)?;
     let migrated = arena.migrate(&record.borrow(), &schema())?;
     let migrated = arena.own(migrated)?;

@@ -1,5 +1,8 @@
 //! The derived structs that shaders are asked to read.
 
+use std::rc::Rc;
+use std::sync::Arc;
+
 use glam::*;
 use half::f16;
 use uniform_arena::{Uniform, Unpack};
@@ -97,6 +100,10 @@ structs! {
     Narrow { a: #[packed] [u8; 4], b: #[packed] [u16; 2], c: #[packed] [i8; 3], d: #[packed] [i16; 4], e: f32 }
     NarrowRows { a: #[packed] [u16; 5], b: f32, c: #[packed] [u8; 16], d: #[packed] [u8; 35], e: f32 }
     Boxes { a: Box<f32>, b: Box<Vec2>, c: #[packed] Box<[f32; 6]>, d: [Box<Small>; 2], e: #[vector] [Box<[u32; 3]>; 2], f: Box<[Mat3; 2]> }
+    Shared { a: Rc<f32>, b: Arc<Vec3>, c: #[vector] Rc<[i32; 2]>, d: [Arc<Lamp>; 2] }
+    OlderVectors { a: glam_030::Vec3, b: f32, c: glam_031::Vec3, d: glam_032::Vec3, e: [glam_033::Vec3; 2] }
+    OlderMatrices { a: glam_030::Mat3, b: f32, c: glam_031::Mat3, d: glam_032::Mat3, e: [glam_033::Mat3; 2] }
+    Lamps { ambient: Vec3, count: #[count] u32, lamps: #[prefix] [Lamp; 3] }
     FlagSets { a: #[bitflags] Sides, b: f32, c: Layers, d: #[bitflags] [Sides; 2], e: #[array] [Layers; 2] }
 }
 
@@ -130,6 +137,10 @@ pub fn bare() -> Vec<Case> {
         Case::of::<Mat4>(),
         Case::of::<[Vec2; 3]>(),
         Case::of::<[Odd; 3]>(),
+        Case::of::<glam_030::Mat3>(),
+        Case::of::<glam_031::Vec3>(),
+        Case::of::<glam_032::Mat3>(),
+        Case::of::<glam_033::Vec3>(),
         Case::of::<Tint>(),
         Case::of::<Box<Lamp>>(),
         Case::of::<[[Vec4; 3]; 2]>(),

@@ -1,7 +1,9 @@
 //! A compute shader copies every scalar of a uniform to a buffer.
 
 use glam::{Vec2, Vec4};
-use uniform_arena::{Access, Arena, Bindable, Declarations, Shape, Uniform};
+use uniform_arena::{
+    Access, Arena, Bindable, Declarations, Shape, Uniform, encase_012, encase_013,
+};
 use wgpu::{BindGroupEntry, BindingResource, BufferUsages, ShaderStages};
 
 use super::sample::{Probe, Sample};
@@ -88,6 +90,58 @@ fn a_count_and_a_packed_prefix_are_read_in_the_last_slot() {
         arena.set_prefix(morph, &weights).unwrap();
         arena.flush().unwrap();
         run(&gpu, &arena, &wgsl, &probe, (shape, arena.binding(shape).unwrap(), Some(&morph)));
+    }
+}
+
+/// The shader is the one that an encase user already has, so nothing here is generated.
+#[test]
+#[ignore = "needs Vulkan and GL drivers"]
+#[allow(dead_code, reason = "encase's derive writes functions that nothing calls")]
+fn an_encased_value_is_read_bare_and_as_a_field() {
+    #[derive(encase::ShaderType)]
+    struct Decal {
+        fade: f32,
+        normal: glam_033::Mat3,
+        color: glam_033::Vec3,
+        id: u32,
+    }
+
+    #[derive(Uniform)]
+    struct Wall(f32, encase_012::Encased<Decal>, f32, encase_013::Encased<[u32; 4]>);
+
+    fn decal(probe: &mut Probe, place: &str) -> encase_012::Encased<Decal> {
+        let at = |name: &str| format!("{place}.{name}");
+        encase_012::Encased(Decal {
+            fade: Sample::sample(probe, &at("fade"), ""),
+            normal: Sample::sample(probe, &at("normal"), ""),
+            color: Sample::sample(probe, &at("color"), ""),
+            id: Sample::sample(probe, &at("id"), ""),
+        })
+    }
+
+    fn read<T: Uniform>(gpu: &Gpu, ty: &str, sample: impl FnOnce(&mut Probe) -> T) {
+        let wgsl = format!(
+            "struct Decal {{ fade: f32, normal: mat3x3f, color: vec3f, id: u32 }}
+             struct Wall {{ before: f32, decal: Decal, after: f32, words: vec4u }}
+             @group(0) @binding(0) var<uniform> u: {ty};"
+        );
+        let (mut arena, shape, mut probe) = (gpu.arena(), Shape::of::<T>(), Probe::default());
+        arena.insert(&Vec4::NAN).unwrap();
+        let value = arena.insert(&sample(&mut probe)).unwrap();
+        arena.flush().unwrap();
+        run(gpu, &arena, &wgsl, &probe, (shape, arena.binding(shape).unwrap(), Some(&value)));
+    }
+
+    for gpu in [Driver::Vulkan.open(), Driver::Gl.open()] {
+        read(&gpu, "Decal", |probe| decal(probe, "u"));
+        read(&gpu, "Wall", |probe| {
+            Wall(
+                Sample::sample(probe, "u.before", ""),
+                decal(probe, "u.decal"),
+                Sample::sample(probe, "u.after", ""),
+                encase_013::Encased(Sample::sample(probe, "u.words", "vector")),
+            )
+        });
     }
 }
 

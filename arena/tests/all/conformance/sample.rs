@@ -3,6 +3,8 @@
 //! Nothing here knows an offset: the expressions follow the derive's documentation.
 
 use std::array;
+use std::rc::Rc;
+use std::sync::Arc;
 
 use glam::*;
 
@@ -68,11 +70,16 @@ impl<T: Sample, const N: usize> Sample for [T; N] {
     }
 }
 
-impl<T: Sample> Sample for Box<T> {
-    fn sample(probe: &mut Probe, place: &str, form: &str) -> Self {
-        Self::new(T::sample(probe, place, form))
-    }
+macro_rules! pointers {
+    ($($pointer:ident),+) => {$(
+        impl<T: Sample> Sample for $pointer<T> {
+            fn sample(probe: &mut Probe, place: &str, form: &str) -> Self {
+                Self::new(T::sample(probe, place, form))
+            }
+        }
+    )+};
 }
+pointers!(Box, Rc, Arc);
 
 /// Packed 8-bit and 16-bit integers, each read from its bits of a word.
 macro_rules! narrow {
@@ -125,6 +132,9 @@ converted! {
     Mat4 = [[f32; 4]; 4], |columns| Self::from_cols_array_2d(&columns);
     Affine2 = [[f32; 2]; 3], |columns| Self::from_cols_array_2d(&columns);
     Affine3, Affine3A = [[f32; 3]; 4], |columns| Self::from_cols_array_2d(&columns);
+    glam_030::Vec3, glam_031::Vec3, glam_032::Vec3, glam_033::Vec3 = [f32; 3], Self::from;
+    glam_030::Mat3, glam_031::Mat3, glam_032::Mat3, glam_033::Mat3 =
+        [[f32; 3]; 3], |columns| Self::from_cols_array_2d(&columns);
     mint::ColumnMatrix2x4<f32> = [[f32; 2]; 4], Self::from;
     mint::ColumnMatrix3x2<f32> = [[f32; 3]; 2], Self::from;
     mint::RowMatrix4x3<f32> = [[f32; 4]; 3], |columns: [[f32; 4]; 3]| {
