@@ -129,6 +129,10 @@ fn fits(entry: &LayoutEntry, given: Holds<'_>) -> Result<(), String> {
         (Holds::Value(ValueType::Schema(_)), Holds::Value(ValueType::Schema(_))) => {
             "their members differ, so `migrate` the record to the layout's schema"
         }
+        #[cfg(feature = "reflect")]
+        (Holds::Value(ValueType::Schema(_)), Holds::Value(_)) => {
+            "`migrate` the value to the layout's schema"
+        }
         _ => "change one of them",
     };
     Err(format!("{} takes {wanted}, and got {given}; {cure}", named(entry)))

@@ -109,6 +109,8 @@ fn a_record_fits_where_its_members_do() -> Result<()> {
     let layout = layout.build(&gpu.device)?;
     let (old, tint) = (arena.insert_record(&before)?, Record::from(arena.insert(&Vec4::ONE)?));
     says(bind(&gpu, &arena, &layout.group().value(0, &old), [(1, &tint)]), &["`migrate`"]);
+    let typed = layout.group().value(0, arena.insert(&UVec4::ONE)?);
+    says(bind(&gpu, &arena, &typed, [(1, &tint)]), &["UVec4`; `migrate` the value"]);
 
     let new = layout.group().value(0, arena.migrate(&old, &schema("far: f32, near: f32")?)?);
     bind(&gpu, &arena, &new, [(1, &tint)])?;
