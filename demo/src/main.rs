@@ -1,6 +1,7 @@
 //! Thousands of objects, each drawn from its own slot of one uniform buffer.
 //!
-//! The lines to copy are in `store/dynamic.rs`. The rest is a scene, a panel and a window.
+//! The lines to copy are in `store/pooled.rs` and `store/dynamic.rs`. The rest is a scene, a panel
+//! and a window.
 
 #[cfg_attr(target_arch = "wasm32", path = "platform/web.rs")]
 #[cfg_attr(not(target_arch = "wasm32"), path = "platform/native.rs")]
@@ -9,6 +10,7 @@ mod platform;
 mod canvas;
 mod demo;
 mod figures;
+mod frustum;
 mod gpu;
 mod keys;
 mod options;

@@ -79,6 +79,8 @@ pub enum Mode {
     Batched,
     /// Without the arena: a buffer and a bind group for each object
     PerObject,
+    /// In a pool, culled for each pass and drawn from lists
+    Pooled,
 }
 
 impl Options {
@@ -98,7 +100,7 @@ impl Options {
 }
 
 impl Mode {
-    pub const ALL: [Self; 3] = [Self::Dynamic, Self::Batched, Self::PerObject];
+    pub const ALL: [Self; 4] = [Self::Dynamic, Self::Batched, Self::PerObject, Self::Pooled];
 }
 
 impl fmt::Display for Mode {

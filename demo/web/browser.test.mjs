@@ -84,7 +84,7 @@ for (const [backend, args] of Object.entries(backends)) {
       };
     }
 
-    for (const mode of ["dynamic", "batched", "per-object"]) {
+    for (const mode of ["dynamic", "batched", "per-object", "pooled"]) {
       test(`the books have their colours in ${mode} mode`, { timeout }, async (context) => {
         const demo = await open(context, `scene=books&mode=${mode}&frames=3&verify`);
         assert.equal((await demo.report()).verified, true);
@@ -102,6 +102,18 @@ for (const [backend, args] of Object.entries(backends)) {
         assert.equal(per_frame.changed_objects, 5000 * dirty);
         if (backend === "gl") assert.equal(per_frame.routes.Scatter, undefined);
         context.diagnostic(`routes: ${JSON.stringify(per_frame.routes)}`);
+        assert.ok(colours(await demo.picture()) > 5000, "the island is missing");
+      });
+    }
+
+    for (const [dirty, zoom] of [[0.01, 4], [1, 1]]) {
+      test(`the island is right in pooled mode with ${dirty} changing at zoom ${zoom}`, { timeout }, async (context) => {
+        const demo = await open(context, `objects=5000&mode=pooled&dirty=${dirty}&zoom=${zoom}&frames=6&verify`);
+        const { verified, per_frame } = await demo.report();
+        assert.equal(verified, true);
+        assert.equal(per_frame.culled_objects > 0, zoom > 1);
+        // Five meshes for the sun and six for the camera, unless lists come in windows.
+        assert.equal(per_frame.draw_calls <= 11, backend === "webgpu");
         assert.ok(colours(await demo.picture()) > 5000, "the island is missing");
       });
     }
@@ -159,9 +171,9 @@ for (const [backend, args] of Object.entries(backends)) {
       const { mouse, keyboard } = demo.page;
       await mouse.click(100, 140);
       await demo.shows("batched");
-      await mouse.move(190, 233);
+      await mouse.move(190, 262);
       await mouse.down();
-      await mouse.move(260, 233, { steps: 3 });
+      await mouse.move(260, 262, { steps: 3 });
       await mouse.up();
       await demo.shows("100% changing");
       await mouse.click(218, 40);
@@ -176,7 +188,7 @@ for (const [backend, args] of Object.entries(backends)) {
       const { touchscreen } = demo.page;
       await touchscreen.tap(100, 126);
       await demo.shows("batched");
-      await touchscreen.tap(305, 219);
+      await touchscreen.tap(305, 248);
       await demo.shows("100% changing");
       await touchscreen.tap(295, 26);
       await demo.shows("paused");

@@ -7,6 +7,7 @@ use uniform_arena::{Declarations, Uniform};
 use wgpu::{RenderPass, RenderPipeline};
 
 use super::{Moment, Renderer, Scene, TestCard};
+use crate::frustum::{Bounded, Sphere};
 use crate::gpu::{Gpu, Output, Pipeline};
 use crate::options::Settings;
 use crate::panel::{BRIGHT, memory_map};
@@ -179,6 +180,12 @@ impl Renderer<Book> for BookRenderer {
     fn draw(&self, pass: &mut RenderPass<'_>, store: &dyn Store<Book>) -> Result<usize> {
         pass.set_pipeline(&self.0);
         store.draw(pass, 0, 0, 0..6)
+    }
+}
+
+impl Bounded for Book {
+    fn bounds(&self) -> Sphere {
+        Sphere { centre: self.centre.extend(0.0), radius: self.half_size.length() }
     }
 }
 

@@ -10,6 +10,7 @@ use wgpu::{CommandEncoder, RenderPass};
 
 pub use self::books::Books;
 pub use self::island::Island;
+use crate::frustum::Bounded;
 use crate::gpu::Gpu;
 use crate::options::Settings;
 use crate::store::{HandPadded, Store};
@@ -17,7 +18,7 @@ use crate::world::World;
 
 /// The CPU's side of a scene.
 pub trait Scene: 'static {
-    type Object: Uniform + HandPadded;
+    type Object: Uniform + HandPadded + Bounded + Copy;
     type Renderer: Renderer<Self::Object>;
 
     /// Whether it moves, and follows the settings other than the mode.

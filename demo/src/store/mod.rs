@@ -1,8 +1,9 @@
-//! Three ways to keep a [`World`] on the GPU, which all draw the same picture.
+//! Four ways to keep a [`World`] on the GPU, which all draw the same picture.
 
 mod batched;
 mod dynamic;
 mod per_object;
+mod pooled;
 
 use std::ops::Range;
 
@@ -13,6 +14,7 @@ use uniform_arena::{Declarations, FlushReport, Route, Uniform};
 use wgpu::{BindGroupLayout, CommandEncoder, RenderPass};
 
 pub use self::per_object::{HandPadded, Spares};
+use crate::frustum::Bounded;
 use crate::gpu::Gpu;
 use crate::options::Mode;
 use crate::world::World;
@@ -91,7 +93,7 @@ impl From<FlushReport> for Upload {
 }
 
 /// An empty store of the kind that `mode` names.
-pub fn new<T: Uniform + HandPadded + 'static>(
+pub fn new<T: Uniform + HandPadded + Bounded + Copy + 'static>(
     mode: Mode,
     gpu: &Gpu,
     spares: &Spares,
@@ -100,6 +102,7 @@ pub fn new<T: Uniform + HandPadded + 'static>(
         Mode::Dynamic => Box::new(dynamic::Dynamic::new(gpu)),
         Mode::Batched => Box::new(batched::Batched::new(gpu)?),
         Mode::PerObject => Box::new(per_object::PerObject::new(gpu, spares)),
+        Mode::Pooled => Box::new(pooled::Pooled::new(gpu)?),
     })
 }
 

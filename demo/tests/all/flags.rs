@@ -15,7 +15,7 @@ fn a_bad_flag_gets_one_line_that_names_it_and_the_cure() {
         ("--objects 10,000", "plain digits"),
         ("--frames 0", "at least 1"),
         ("--zoom 0", "from 1 to 8"),
-        ("--mode fast", "dynamic, batched, per-object"),
+        ("--mode fast", "dynamic, batched, per-object, pooled"),
         ("--scene moon", "island, books"),
         ("--screenshot", "value is required"),
         ("--colour", "unexpected"),

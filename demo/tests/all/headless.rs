@@ -18,22 +18,37 @@ fn verified(flags: &str) -> (Value, Picture) {
 #[ignore = "needs a graphics adapter"]
 fn every_mode_draws_the_same_island() {
     // Long enough for gems to die and for their slots to be taken again.
-    let [dynamic, batched, per_object] = MODES.map(|mode| {
+    let [dynamic, batched, per_object, pooled] = MODES.map(|mode| {
         verified(&format!("--objects 2000 --dirty 0.5 --frames 20 --no-panel --mode {mode}"))
     });
     assert!(dynamic.1.colors() > 2000, "the island is missing");
-    assert!(dynamic.1 == per_object.1 && batched.1 == per_object.1);
+    assert!(dynamic.1 == per_object.1 && batched.1 == per_object.1 && pooled.1 == per_object.1);
 
     let draw_calls = |report: &Value| report["per_frame"]["draw_calls"].as_u64().unwrap();
     assert_eq!(dynamic.0["per_frame"]["changed_objects"], 1000);
     assert!(draw_calls(&dynamic.0) >= 2 * 2000, "each object is drawn for the sun and the camera");
     assert!(draw_calls(&batched.0) < 100);
+    assert!(draw_calls(&pooled.0) < 100);
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn each_pass_culls_and_no_pixel_changes() {
+    let culled = |zoom: u32| {
+        let flags = format!("--objects 2000 --frames 3 --no-panel --mode pooled --zoom {zoom}");
+        let (report, picture) = verified(&flags);
+        assert!(picture.colors() > 1000, "the island is missing");
+        report["per_frame"]["culled_objects"].as_u64().unwrap()
+    };
+    assert_eq!(culled(1), 0);
+    assert!(culled(2) > 0);
+    assert!(culled(8) > 2000, "one pass alone cannot leave out more than there are");
 }
 
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn the_island_is_right_whatever_share_changes() {
-    for mode in ["dynamic", "batched"] {
+    for mode in ["dynamic", "batched", "pooled"] {
         for (dirty, changed) in [(0.0, 0), (0.002, 4), (0.1, 200), (1.0, 2000)] {
             let (report, _) =
                 verified(&format!("--objects 2000 --frames 4 --mode {mode} --dirty {dirty}"));

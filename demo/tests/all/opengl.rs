@@ -9,7 +9,7 @@ const GLSL_330: [(&str, &str); 2] =
 
 fn on_gl(flags: &str) -> Command {
     let mut command = demo("--headless --verify --json --objects 1000 --dirty 0.3 --frames 3");
-    command.args(flags.split(' ')).env("WGPU_BACKEND", "gl");
+    command.arg("--zoom=2").args(flags.split(' ')).env("WGPU_BACKEND", "gl");
     command
 }
 

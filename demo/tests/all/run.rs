@@ -8,7 +8,7 @@ use std::process::{Command, Output};
 
 use serde_json::Value;
 
-pub const MODES: [&str; 3] = ["dynamic", "batched", "per-object"];
+pub const MODES: [&str; 4] = ["dynamic", "batched", "per-object", "pooled"];
 
 /// The demo with `flags`, split at spaces, and with no display.
 pub fn demo(flags: &str) -> Command {

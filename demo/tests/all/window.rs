@@ -85,7 +85,7 @@ fn the_window_survives_resizing_and_hiding_and_follows_the_keys() {
         "batched",
         "windowunmap --sync windowsize 700 900 windowmap --sync windowfocus --sync key m",
     );
-    display.xdotool("per-object", "key Down key space key h key m");
+    display.xdotool("per-object", "key Down key space key h key m key m");
     display.xdotool(
         "100 objects.*dynamic",
         "windowsize --sync 900 500 key space key h key Up key Right key m",
@@ -107,7 +107,7 @@ fn the_panel_follows_the_mouse() {
     let click = |x: u32, y: u32| format!("mousemove --window %1 {x} {y} click --window 0 1");
 
     display.xdotool("100 objects.*dynamic", &click(100, 140));
-    display.xdotool("batched", &click(242, 233));
+    display.xdotool("batched", &click(242, 262));
     display.xdotool("100% changing", &click(215, 40));
     display.xdotool("paused", "windowfocus --sync key ctrl+m key q");
 

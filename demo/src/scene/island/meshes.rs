@@ -7,6 +7,10 @@ use glam::{Vec3, vec3};
 
 use super::object::Kind;
 
+// No shape reaches further from its origin, outwards or up or down.
+pub const RADIUS: f32 = 1.2;
+pub const HEIGHT: f32 = 1.4;
+
 /// A position and a normal.
 pub type Vertex = [[f32; 3]; 2];
 
@@ -21,6 +25,7 @@ pub fn append(vertices: &mut Vec<Vertex>, kind: Kind) -> Range<u32> {
         Kind::Spark => (3, &[(0.0, -1.0), (1.0, 0.0), (0.0, 1.0)]),
     };
     let corner = |(radius, height): (f32, f32), side: u8| {
+        assert!(radius <= RADIUS && height.abs() <= HEIGHT, "it would be culled too soon");
         let (sin, cos) = (TAU * f32::from(side % sides) / f32::from(sides)).sin_cos();
         vec3(radius * sin, height, radius * cos)
     };

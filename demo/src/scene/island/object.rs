@@ -3,11 +3,13 @@
 use glam::{Mat3, Mat4, Quat, Vec3};
 use uniform_arena::Uniform;
 
+use super::meshes::{HEIGHT, RADIUS};
 use super::terrain::linear;
+use crate::frustum::{Bounded, Sphere};
 use crate::store::HandPadded;
 use crate::world::Material;
 
-#[derive(Uniform)]
+#[derive(Clone, Copy, Uniform)]
 pub struct Object {
     model: Mat4,
     normal: Mat3,
@@ -35,6 +37,14 @@ impl Object {
             color,
             glow,
         }
+    }
+}
+
+impl Bounded for Object {
+    fn bounds(&self) -> Sphere {
+        // Every object is as deep as it is wide.
+        let corner = RADIUS * self.model.x_axis + HEIGHT * self.model.y_axis;
+        Sphere { centre: self.model.w_axis.truncate(), radius: corner.length() }
     }
 }
 
