@@ -1,8 +1,5 @@
-// The demo's island. In front of this go `view`, `material` and `fn object(instance: u32) -> Object`,
-// generated from the Rust types.
-
-@group(1) @binding(0) var shadow_map: texture_depth_2d;
-@group(1) @binding(1) var shadow_sampler: sampler_comparison;
+// The demo's island. In front of this go `view`, `material`, `shadow_map`, `shadow_sampler` and
+// `fn object(instance: u32) -> Object`, generated from the Rust.
 
 const SUNLIGHT = vec3f(2.3, 1.65, 1.05);
 const SKYLIGHT = vec3f(0.26, 0.32, 0.55);

@@ -1,7 +1,7 @@
 //! Thousands of objects, each drawn from its own slot of one uniform buffer.
 //!
-//! The lines to copy are in `store/pooled.rs` and `store/dynamic.rs`. The rest is a scene, a panel
-//! and a window.
+//! The lines to copy are in `store`: a pool in `pooled.rs`, and handles and groups in `shared.rs` and
+//! `material.rs`. The rest is a scene, a panel and a window.
 
 #[cfg_attr(target_arch = "wasm32", path = "platform/web.rs")]
 #[cfg_attr(not(target_arch = "wasm32"), path = "platform/native.rs")]

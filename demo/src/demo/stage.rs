@@ -27,12 +27,13 @@ impl<S: Scene> Stage<S> {
     ) -> Result<Self> {
         world.forget_changes();
         let mut store = store::new(mode, gpu, spares)?;
+        let renderer = S::Renderer::new(gpu, &mut *store, &world.materials)?;
         let mut encoder = gpu.encoder();
         store.write(world)?;
         store.cull(world);
         store.flush(&mut encoder)?;
         gpu.queue.submit([encoder.finish()]);
-        Ok(Self { renderer: S::Renderer::new(gpu, &*store)?, store })
+        Ok(Self { store, renderer })
     }
 
     pub fn draw(

@@ -1,4 +1,5 @@
-//! Bind groups and their layouts, with bindings numbered in order.
+//! Bind groups for what does without the arena: the panel, the probe and `per-object` mode.
+//! Their bindings are numbered in order.
 
 use super::Gpu;
 
@@ -41,15 +42,12 @@ impl Gpu {
     }
 
     /// The layout of a group that holds a texture and its sampler.
-    pub fn texture_layout(
-        &self,
-        sample_type: wgpu::TextureSampleType,
-        sampler: wgpu::SamplerBindingType,
-    ) -> wgpu::BindGroupLayout {
+    pub fn texture_layout(&self) -> wgpu::BindGroupLayout {
+        let sample_type = wgpu::TextureSampleType::Float { filterable: true };
         let view_dimension = wgpu::TextureViewDimension::D2;
         self.bind_group_layout([
             wgpu::BindingType::Texture { sample_type, view_dimension, multisampled: false },
-            wgpu::BindingType::Sampler(sampler),
+            wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
         ])
     }
 
@@ -58,19 +56,13 @@ impl Gpu {
         layout: &wgpu::BindGroupLayout,
         texture: &wgpu::TextureView,
         filter: wgpu::FilterMode,
-        compare: Option<wgpu::CompareFunction>,
     ) -> wgpu::BindGroup {
-        let sampler = self.device.create_sampler(&wgpu::SamplerDescriptor {
-            mag_filter: filter,
-            min_filter: filter,
-            compare,
-            ..Default::default()
-        });
+        let sampler = self.sampler(filter, None);
         let texture = wgpu::BindingResource::TextureView(texture);
         self.bind_group(layout, [texture, wgpu::BindingResource::Sampler(&sampler)])
     }
 
-    fn bind_group<const N: usize>(
+    pub fn bind_group<const N: usize>(
         &self,
         layout: &wgpu::BindGroupLayout,
         resources: [wgpu::BindingResource<'_>; N],

@@ -90,6 +90,19 @@ impl Gpu {
         self.device.create_buffer(&descriptor)
     }
 
+    pub fn sampler(
+        &self,
+        filter: wgpu::FilterMode,
+        compare: Option<wgpu::CompareFunction>,
+    ) -> wgpu::Sampler {
+        self.device.create_sampler(&wgpu::SamplerDescriptor {
+            mag_filter: filter,
+            min_filter: filter,
+            compare,
+            ..Default::default()
+        })
+    }
+
     pub fn texture(
         &self,
         size: UVec2,

@@ -28,8 +28,7 @@ struct Draw {
 
 impl Painter {
     pub fn new(gpu: &Gpu) -> Self {
-        let sample_type = wgpu::TextureSampleType::Float { filterable: true };
-        let layout = gpu.texture_layout(sample_type, wgpu::SamplerBindingType::Filtering);
+        let layout = gpu.texture_layout();
         let pipeline = gpu.pipeline(Pipeline {
             module: &gpu.shader("panel", include_str!("../../../shaders/panel.wgsl").into()),
             groups: &[Some(&layout)],
@@ -113,7 +112,7 @@ impl Painter {
                 egui::TextureFilter::Nearest => wgpu::FilterMode::Nearest,
                 egui::TextureFilter::Linear => wgpu::FilterMode::Linear,
             };
-            let group = self.gpu.texture_group(&self.layout, &view, filter, None);
+            let group = self.gpu.texture_group(&self.layout, &view, filter);
             self.textures.insert(id, (view.texture().clone(), group));
         }
         let [x, y] = delta.pos.unwrap_or_default().map(|offset| offset as u32);

@@ -12,7 +12,7 @@ use crate::gpu::{Gpu, Output, Pipeline};
 use crate::options::Settings;
 use crate::panel::{BRIGHT, memory_map};
 use crate::store::{HandPadded, Store};
-use crate::world::{Group, World};
+use crate::world::{Group, Material, World};
 
 // In points.
 const COLUMN_WIDTH: f32 = 365.0;
@@ -166,11 +166,11 @@ fn heading(ui: &mut Ui, title: &str, text: &str) {
 pub struct BookRenderer(RenderPipeline);
 
 impl Renderer<Book> for BookRenderer {
-    fn new(gpu: &Gpu, store: &dyn Store<Book>) -> Result<Self> {
+    fn new(gpu: &Gpu, store: &mut dyn Store<Book>, _: &[Material]) -> Result<Self> {
         let source = store.wgsl(Declarations::new())? + include_str!("../../../shaders/books.wgsl");
         Ok(Self(gpu.pipeline(Pipeline {
             module: &gpu.shader("books", source),
-            groups: &[None, None, None, Some(&store.layouts().object)],
+            groups: &[None, None, Some(&store.layouts().object)],
             vertices: None,
             vertex: "book_vertex",
             output: Output::Flat("book_fragment"),

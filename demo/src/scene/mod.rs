@@ -14,7 +14,7 @@ use crate::frustum::Bounded;
 use crate::gpu::Gpu;
 use crate::options::Settings;
 use crate::store::{HandPadded, Store};
-use crate::world::World;
+use crate::world::{Material, World};
 
 /// The CPU's side of a scene.
 pub trait Scene: 'static {
@@ -44,7 +44,8 @@ pub trait Scene: 'static {
 
 /// The GPU's side of a scene. Both methods that draw return their number of draw calls.
 pub trait Renderer<T>: Sized {
-    fn new(gpu: &Gpu, store: &dyn Store<T>) -> Result<Self>;
+    /// Adds `materials` to `store`, beside the textures that they are drawn with.
+    fn new(gpu: &Gpu, store: &mut dyn Store<T>, materials: &[Material]) -> Result<Self>;
 
     /// Records the passes that come before the picture's own.
     fn prepare(&self, _encoder: &mut CommandEncoder, _store: &dyn Store<T>) -> Result<usize> {

@@ -6,17 +6,16 @@ use anyhow::{Context, Result};
 use uniform_arena::{Access, Batch, BatchLayout, Declarations, Uniform};
 use wgpu::{BindGroupLayout, CommandEncoder, RenderPass};
 
-use super::dynamic::Dynamic;
-use super::{Layouts, OBJECT, SlotMap, Store, Upload};
+use super::shared::Shared;
+use super::{Layouts, MaterialLayout, OBJECT, SlotMap, Store, Upload};
 use crate::gpu::Gpu;
-use crate::world::{Group, World};
+use crate::world::{Group, Material, View, World};
 
 /// WebGL2 compiles large uniform arrays slowly.
 const WINDOW_BYTES: u32 = if cfg!(target_arch = "wasm32") { 4 << 10 } else { 16 << 10 };
 
 pub struct Batched<T> {
-    /// Holds the arena, with the views and materials in slots of their own.
-    shared: Dynamic<T>,
+    shared: Shared,
     layout: BatchLayout<T>,
     group_layout: BindGroupLayout,
     /// None for an empty group.
@@ -25,7 +24,7 @@ pub struct Batched<T> {
 
 impl<T: Uniform> Batched<T> {
     pub fn new(gpu: &Gpu) -> Result<Self> {
-        let shared = Dynamic::new(gpu);
+        let shared = Shared::new(gpu);
         let layout = shared.arena.batch_layout(WINDOW_BYTES)?;
         let group_layout = shared.arena.bind_group_layout_for(layout.shape(Access::Uniform))?;
         Ok(Self { shared, layout, group_layout, batches: Vec::new() })
@@ -60,7 +59,8 @@ impl<T: Uniform> Batched<T> {
 
 impl<T: Uniform> Store<T> for Batched<T> {
     fn layouts(&self) -> Layouts {
-        Layouts { object: self.group_layout.clone(), ..self.shared.layouts() }
+        let view = self.shared.arena.bind_group_layout::<View>();
+        Layouts { view, object: self.group_layout.clone() }
     }
 
     fn wgsl(&self, shared: Declarations) -> Result<String> {
@@ -72,8 +72,12 @@ impl<T: Uniform> Store<T> for Batched<T> {
         stats.capacity - stats.free_bytes
     }
 
+    fn add_material(&mut self, layout: &MaterialLayout, material: &Material) -> Result<()> {
+        self.shared.add_material(layout, material)
+    }
+
     fn write(&mut self, world: &World<T>) -> Result<()> {
-        self.shared.begin_frame(world)?;
+        self.shared.begin_frame(&world.views)?;
         for (index, group) in world.groups.iter().enumerate() {
             if index == self.batches.len() {
                 let batch = self.create(group)?;
@@ -88,7 +92,7 @@ impl<T: Uniform> Store<T> for Batched<T> {
     }
 
     fn flush(&mut self, encoder: &mut CommandEncoder) -> Result<Upload> {
-        self.shared.flush(encoder)
+        Ok(self.shared.arena.flush_into(encoder)?.into())
     }
 
     fn bind_view(&self, pass: &mut RenderPass<'_>, view: usize) -> Result<()> {
@@ -122,7 +126,7 @@ impl<T: Uniform> Store<T> for Batched<T> {
         Ok(format!("offset {}", start + index as u32 * self.layout.stride()))
     }
 
-    fn slot_map(&self, world: &World<T>) -> Option<SlotMap> {
-        self.shared.slot_map(world)
+    fn slot_map(&self, _: &World<T>) -> Option<SlotMap> {
+        Some(self.shared.slot_map())
     }
 }

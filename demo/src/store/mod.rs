@@ -2,8 +2,10 @@
 
 mod batched;
 mod dynamic;
+mod material;
 mod per_object;
 mod pooled;
+mod shared;
 
 use std::ops::Range;
 
@@ -13,17 +15,18 @@ use uniform_arena::layout::Kind;
 use uniform_arena::{Declarations, FlushReport, Route, Uniform};
 use wgpu::{BindGroupLayout, CommandEncoder, RenderPass};
 
+pub use self::material::MaterialLayout;
 pub use self::per_object::{HandPadded, Spares};
 use crate::frustum::Bounded;
 use crate::gpu::Gpu;
 use crate::options::Mode;
-use crate::world::World;
+use crate::world::{Material, World};
 
 // Bind group indices. The one that changes most often comes last, because wgpu rebinds those
 // after it.
 pub const VIEW: u32 = 0;
-pub const MATERIAL: u32 = 2;
-pub const OBJECT: u32 = 3;
+pub const MATERIAL: u32 = 1;
+pub const OBJECT: u32 = 2;
 
 pub trait Store<T> {
     fn layouts(&self) -> Layouts;
@@ -34,7 +37,10 @@ pub trait Store<T> {
     /// The bytes that a frame would send if every value had changed, views and materials included.
     fn rewrite_bytes(&self, world: &World<T>) -> u64;
 
-    /// Takes in what changed since the last call. The first call takes in everything.
+    /// Materials are numbered as they are added, and never change.
+    fn add_material(&mut self, layout: &MaterialLayout, material: &Material) -> Result<()>;
+
+    /// Takes in the views and objects that changed since the last call: at first, all of them.
     fn write(&mut self, world: &World<T>) -> Result<()>;
 
     /// Decides what each view will draw, and returns how many objects they leave out between them.
@@ -73,7 +79,6 @@ pub struct SlotMap {
 
 pub struct Layouts {
     pub view: BindGroupLayout,
-    pub material: BindGroupLayout,
     pub object: BindGroupLayout,
 }
 

@@ -12,7 +12,7 @@ use bytemuck::Pod;
 use uniform_arena::{Declarations, Uniform};
 use wgpu::{BindGroup, BindGroupLayout, Buffer, CommandEncoder, RenderPass};
 
-use super::{Layouts, MATERIAL, OBJECT, SlotMap, Store, Upload, VIEW};
+use super::{Layouts, MATERIAL, MaterialLayout, OBJECT, SlotMap, Store, Upload, VIEW};
 use crate::gpu::Gpu;
 use crate::world::{Material, View, World};
 
@@ -81,7 +81,7 @@ impl PerObject {
 impl<T: Uniform + HandPadded> Store<T> for PerObject {
     fn layouts(&self) -> Layouts {
         let layout = &self.writer.layout;
-        Layouts { view: layout.clone(), material: layout.clone(), object: layout.clone() }
+        Layouts { view: layout.clone(), object: layout.clone() }
     }
 
     fn wgsl(&self, shared: Declarations) -> Result<String> {
@@ -91,6 +91,20 @@ impl<T: Uniform + HandPadded> Store<T> for PerObject {
     fn rewrite_bytes(&self, _: &World<T>) -> u64 {
         let slots = self.groups.iter().chain([&self.views, &self.materials]);
         slots.filter_map(|slots| Some(slots.len() as u64 * slots.first()?.buffer.size())).sum()
+    }
+
+    fn add_material(&mut self, layout: &MaterialLayout, material: &Material) -> Result<()> {
+        let buffer = self.writer.buffer_for::<Material>();
+        let entries = [
+            buffer.as_entire_binding(),
+            wgpu::BindingResource::TextureView(&layout.shadow_map),
+            wgpu::BindingResource::Sampler(&layout.shadow_sampler),
+        ];
+        let group = self.writer.gpu.bind_group(layout.description.bind_group_layout(), entries);
+        let slot = Slot { buffer, group };
+        self.writer.write(&slot, material);
+        self.materials.push(slot);
+        Ok(())
     }
 
     fn write(&mut self, world: &World<T>) -> Result<()> {
@@ -112,7 +126,6 @@ impl<T: Uniform + HandPadded> Store<T> for PerObject {
             writer.write(slot, view);
         }
         writer.extend(&mut self.views, &world.views, &mut Vec::new());
-        writer.extend(&mut self.materials, &world.materials, &mut Vec::new());
         Ok(())
     }
 
@@ -174,15 +187,19 @@ impl Writer {
         spares: &mut Vec<Slot>,
     ) {
         for value in &values[slots.len()..] {
-            let slot = spares.pop().unwrap_or_else(|| self.create(size_of::<T::Padded>()));
+            let slot = spares.pop().unwrap_or_else(|| self.slot_for::<T>());
             self.write(&slot, value);
             slots.push(slot);
         }
     }
 
-    fn create(&self, size: usize) -> Slot {
+    fn buffer_for<T: HandPadded>(&self) -> Buffer {
         let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
-        let buffer = self.gpu.buffer(size as u64, usage);
+        self.gpu.buffer(size_of::<T::Padded>() as u64, usage)
+    }
+
+    fn slot_for<T: HandPadded>(&self) -> Slot {
+        let buffer = self.buffer_for::<T>();
         Slot { group: self.gpu.plain_uniform_group(&self.layout, &buffer), buffer }
     }
 }

@@ -8,15 +8,14 @@ use uniform_arena::diagnostics::SlotState;
 use uniform_arena::{Access, Declarations, Id, List, ListLayout, Pool, Uniform};
 use wgpu::{CommandEncoder, RenderPass};
 
-use super::dynamic::Dynamic;
-use super::{Layouts, OBJECT, SlotMap, Store, Upload};
+use super::shared::Shared;
+use super::{Layouts, MaterialLayout, OBJECT, SlotMap, Store, Upload};
 use crate::frustum::{Bounded, Frustum, Sphere};
 use crate::gpu::Gpu;
-use crate::world::World;
+use crate::world::{Material, View, World};
 
 pub struct Pooled<T> {
-    /// Holds the arena, with a handle for each view and material.
-    shared: Dynamic<T>,
+    shared: Shared,
     layout: ListLayout<T>,
     pool: Pool<T>,
     groups: Vec<Members<T>>,
@@ -41,7 +40,7 @@ struct Sight<T> {
 
 impl<T: Uniform> Pooled<T> {
     pub fn new(gpu: &Gpu) -> Result<Self> {
-        let shared = Dynamic::new(gpu);
+        let shared = Shared::new(gpu);
         Ok(Self {
             layout: shared.arena.list_layout()?,
             shared,
@@ -55,15 +54,20 @@ impl<T: Uniform> Pooled<T> {
 
 impl<T: Uniform + Bounded + Copy> Store<T> for Pooled<T> {
     fn layouts(&self) -> Layouts {
-        Layouts { object: self.layout.bind_group_layout(), ..self.shared.layouts() }
+        let view = self.shared.arena.bind_group_layout::<View>();
+        Layouts { view, object: self.layout.bind_group_layout() }
     }
 
     fn wgsl(&self, shared: Declarations) -> Result<String> {
         Ok(shared.list(&self.layout, OBJECT, "object").wgsl()?)
     }
 
+    fn add_material(&mut self, layout: &MaterialLayout, material: &Material) -> Result<()> {
+        self.shared.add_material(layout, material)
+    }
+
     fn write(&mut self, world: &World<T>) -> Result<()> {
-        self.shared.begin_frame(world)?;
+        self.shared.begin_frame(&world.views)?;
         self.groups.resize_with(world.groups.len(), || Members::Kept(Vec::new()));
         for (members, group) in self.groups.iter_mut().zip(&world.groups) {
             let (Members::Kept(kept), false) = (&mut *members, group.transient) else {
@@ -111,7 +115,7 @@ impl<T: Uniform + Bounded + Copy> Store<T> for Pooled<T> {
         for sight in &self.sights {
             self.lists.push(self.shared.arena.push_list(&self.pool, &sight.ids)?);
         }
-        self.shared.flush(encoder)
+        Ok(self.shared.arena.flush_into(encoder)?.into())
     }
 
     fn bind_view(&self, pass: &mut RenderPass<'_>, view: usize) -> Result<()> {
@@ -145,11 +149,11 @@ impl<T: Uniform + Bounded + Copy> Store<T> for Pooled<T> {
         let listed: usize = self.lists.iter().map(List::len).sum();
         // Without storage, a list carries its values rather than their indices.
         let (values, indices) = match self.layout.access() {
-            Access::Storage => (self.pool.len(), listed),
+            Access::Storage => (self.pool.slot_count(), listed),
             _ => (listed, 0),
         };
         let objects = (values + world.transients()) as u64 * T::layout().size();
-        self.shared.rewrite_bytes(world) + objects + (indices * size_of::<u32>()) as u64
+        self.shared.rewrite_bytes() + objects + (indices * size_of::<u32>()) as u64
     }
 
     fn locate(&self, group: usize, index: usize) -> Result<String> {

@@ -1,4 +1,4 @@
-//! Draws the island twice from the same slots: as the sun sees it, then as the camera does.
+//! Draws the island twice from the same values: as the sun sees it, then as the camera does.
 
 use std::ops::Range;
 
@@ -14,10 +14,9 @@ use super::views::{CAMERA, SUN};
 use crate::canvas;
 use crate::gpu::{DEPTH_FORMAT, Gpu, Output, Pipeline};
 use crate::scene::Renderer;
-use crate::store::{Layouts, MATERIAL, Store, VIEW};
+use crate::store::{Layouts, MATERIAL, MaterialLayout, Store, VIEW};
 use crate::world::{Material, View};
 
-const SHADOW_MAP: u32 = 1;
 const SHADOW_SIZE: UVec2 = UVec2::new(1536, 1024);
 
 pub struct IslandRenderer {
@@ -25,30 +24,29 @@ pub struct IslandRenderer {
     sky: RenderPipeline,
     lit: RenderPipeline,
     shadow_map: wgpu::TextureView,
-    shadow_group: wgpu::BindGroup,
     vertices: wgpu::Buffer,
     meshes: [Range<u32>; Kind::ALL.len()],
 }
 
 impl Renderer<Object> for IslandRenderer {
-    fn new(gpu: &Gpu, store: &dyn Store<Object>) -> Result<Self> {
+    fn new(gpu: &Gpu, store: &mut dyn Store<Object>, materials: &[Material]) -> Result<Self> {
         ensure!(
             gpu.tells_blocks_apart,
             "on this OpenGL driver, wgpu gives all of a shader's uniform blocks the same binding, so \
              the island would be garbage. That happens where GLSL 3.30 meets GL_ARB_compute_shader. \
              Use another backend, such as WGPU_BACKEND=vulkan"
         );
-        let shared = Declarations::new()
-            .uniform::<View>(VIEW, 0, "view")
-            .uniform::<Material>(MATERIAL, 0, "material");
-        let source = store.wgsl(shared)? + include_str!("../../../../shaders/island.wgsl");
-        let module = &gpu.shader("island", source);
-
         let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING;
         let shadow_map = gpu.texture(SHADOW_SIZE, DEPTH_FORMAT, 1, usage);
-        let shadow_layout = gpu
-            .texture_layout(wgpu::TextureSampleType::Depth, wgpu::SamplerBindingType::Comparison);
-        let compare = Some(wgpu::CompareFunction::LessEqual);
+        let material_layout = MaterialLayout::new(gpu, &shadow_map)?;
+        for material in materials {
+            store.add_material(&material_layout, material)?;
+        }
+        let material = &material_layout.description;
+
+        let shared = Declarations::new().uniform::<View>(VIEW, 0, "view").group(material, MATERIAL);
+        let source = store.wgsl(shared)? + include_str!("../../../../shaders/island.wgsl");
+        let module = &gpu.shader("island", source);
 
         let mut vertices = Vec::new();
         let meshes = Kind::ALL.map(|kind| meshes::append(&mut vertices, kind));
@@ -58,11 +56,11 @@ impl Renderer<Object> for IslandRenderer {
             attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3],
         });
 
-        let Layouts { view, material, object } = &store.layouts();
+        let Layouts { view, object } = &store.layouts();
         Ok(Self {
             shadow: gpu.pipeline(Pipeline {
                 module,
-                groups: &[Some(view), None, None, Some(object)],
+                groups: &[Some(view), None, Some(object)],
                 vertices: vertex_layout.clone(),
                 vertex: "shadow_vertex",
                 output: Output::ShadowMap,
@@ -76,17 +74,11 @@ impl Renderer<Object> for IslandRenderer {
             }),
             lit: gpu.pipeline(Pipeline {
                 module,
-                groups: &[view, &shadow_layout, material, object].map(Some),
+                groups: &[view, material.bind_group_layout(), object].map(Some),
                 vertices: vertex_layout,
                 vertex: "lit_vertex",
                 output: Output::Solid("lit_fragment"),
             }),
-            shadow_group: gpu.texture_group(
-                &shadow_layout,
-                &shadow_map,
-                wgpu::FilterMode::Linear,
-                compare,
-            ),
             shadow_map,
             vertices: gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
                 label: None,
@@ -112,7 +104,6 @@ impl Renderer<Object> for IslandRenderer {
 
         pass.set_pipeline(&self.lit);
         pass.set_vertex_buffer(0, self.vertices.slice(..));
-        pass.set_bind_group(SHADOW_MAP, &self.shadow_group, &[]);
         store.bind_view(pass, CAMERA)?;
         let mut draw_calls = 0;
         for (group, mesh) in self.meshes.iter().enumerate() {
