@@ -1,4 +1,5 @@
-//! 100,000 frames of churn in mixed sizes around a steady live set, on a real adapter.
+//! 100,000 frames of churn around a steady live set, on a real adapter: handles of mixed sizes,
+//! a lasting pool, passing pools, and lists.
 //!
 //! It takes minutes, so only `cargo test -p uniform-arena --test soak -- --nocapture` runs it.
 
@@ -6,8 +7,9 @@
 #[path = "../examples/common/mod.rs"]
 mod common;
 
+use fastrand::Rng;
 use glam::Vec4;
-use uniform_arena::{Arena, Handle};
+use uniform_arena::{Arena, Handle, Id, Pool};
 
 const FRAMES: u32 = 100_000;
 const LIVE: usize = 2000;
@@ -17,19 +19,35 @@ const REPLACED_PER_FRAME: usize = 20;
 const FRAMES_PER_PHASE: u32 = 500;
 
 /// A live value of any size, and the bytes of its slot.
-struct Tenant {
+struct Value {
     remove: Box<dyn FnOnce(&mut Arena)>,
     room: u64,
 }
 
-fn tenant<const ROWS: usize>(arena: &mut Arena) -> Tenant {
+fn insert<const ROWS: usize>(arena: &mut Arena) -> Value {
     let handle: Handle<[Vec4; ROWS]> = arena.insert(&[Vec4::ONE; ROWS]).unwrap();
     let room = (ROWS as u64 * 16).next_multiple_of(256);
-    Tenant { remove: Box::new(move |arena| arena.remove(handle).unwrap()), room }
+    Value { remove: Box::new(move |arena| arena.remove(handle).unwrap()), room }
 }
 
-const SIZES: [fn(&mut Arena) -> Tenant; 6] =
-    [tenant::<1>, tenant::<128>, tenant::<8>, tenant::<40>, tenant::<17>, tenant::<64>];
+const SIZES: [fn(&mut Arena) -> Value; 6] =
+    [insert::<1>, insert::<128>, insert::<8>, insert::<40>, insert::<17>, insert::<64>];
+
+/// Replaces some of the pool's values, and pushes its list, a list of values, and now and then
+/// one of a pool that is dropped at once.
+fn push_lists(arena: &mut Arena, pool: &mut Pool<Vec4>, ids: &mut [Id<Vec4>], random: &mut Rng) {
+    for _ in 0..REPLACED_PER_FRAME {
+        let id = &mut ids[random.usize(..LIVE)];
+        pool.remove(*id).unwrap();
+        *id = pool.insert(Vec4::ONE);
+    }
+    arena.push_list(pool, &ids[..random.usize(..200)]).unwrap();
+    arena.push_values::<Vec4>(pool.values().take(random.usize(..50))).unwrap();
+    if random.u8(..10) == 0 {
+        let passing: Pool<Vec4> = pool.values().take(random.usize(..200)).copied().collect();
+        arena.push_list(&passing, passing.ids()).unwrap();
+    }
+}
 
 fn resident_bytes() -> usize {
     memory_stats::memory_stats().expect("this system reports memory use").physical_mem
@@ -39,9 +57,11 @@ fn resident_bytes() -> usize {
 fn memory_is_flat_and_the_buffer_stays_near_the_live_set() {
     let (device, queue) = common::open().unwrap();
     let mut arena = Arena::new(&device, &queue);
-    let mut random = fastrand::Rng::with_seed(1);
+    let mut random = Rng::with_seed(1);
     let mut live: Vec<_> = (0..LIVE).map(|_| SIZES[0](&mut arena)).collect();
-    let mut room: u64 = live.iter().map(|tenant| tenant.room).sum();
+    let mut room: u64 = live.iter().map(|value| value.room).sum();
+    let mut pool: Pool<Vec4> = [Vec4::ONE; LIVE].into_iter().collect();
+    let mut ids: Vec<_> = pool.ids().collect();
     let (mut peak_room, mut worst_ratio, mut resident) = (0, 0.0_f64, Vec::new());
 
     for frame in 1..=FRAMES {
@@ -57,6 +77,7 @@ fn memory_is_flat_and_the_buffer_stays_near_the_live_set() {
         }
         let pushes = random.u64(..20);
         (0..pushes).for_each(|_| _ = arena.push(&Vec4::ONE).unwrap());
+        push_lists(&mut arena, &mut pool, &mut ids, &mut random);
 
         let mut encoder = device.create_command_encoder(&Default::default());
         arena.flush_into(&mut encoder).unwrap();
@@ -69,6 +90,8 @@ fn memory_is_flat_and_the_buffer_stays_near_the_live_set() {
         worst_ratio = worst_ratio.max(arena.buffer().size() as f64 / peak_room as f64);
         if frame % (FRAMES / 10) == 0 {
             resident.push(resident_bytes());
+            // One page of lists, and the copies of two pools.
+            assert!(arena.stats().list_bytes <= (64 + 32 + 4) << 10);
             println!("frame {frame}: {} KiB resident, {:?}", resident_bytes() >> 10, arena.stats());
         }
     }
@@ -76,6 +99,7 @@ fn memory_is_flat_and_the_buffer_stays_near_the_live_set() {
         "live slots peaked at {peak_room} bytes; the buffer, at {worst_ratio:.2} times the peak so far"
     );
     assert!(worst_ratio <= 2.5);
+    assert_eq!(pool.slot_count(), LIVE);
     let (early, late) = resident.split_at(resident.len() / 2);
     let most = |samples: &[usize]| samples.iter().copied().max().unwrap();
     assert!(most(late) <= most(early) + (2 << 20));
