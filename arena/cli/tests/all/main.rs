@@ -15,5 +15,6 @@ mod released;
 mod report;
 mod rust;
 mod spaces;
+mod spirv;
 mod tree;
 mod wgsl;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use rspirv::binary::{self, Consumer, ParseAction, ParseState};
 use rspirv::dr::{Instruction, ModuleHeader, Operand};
-use rspirv::spirv::{Decoration, Op};
+use rspirv::spirv::{Decoration, MAGIC_NUMBER, Op};
 
 use crate::limits::MAX_NAME_BYTES;
 
@@ -23,6 +23,7 @@ pub struct Declarations {
 
 impl Declarations {
     pub fn parse(bytes: &[u8]) -> Result<Self, String> {
+        check_lengths(bytes)?;
         let mut module = Self::default();
         match binary::parse_bytes(bytes, &mut module) {
             Err(ParseState::ConsumerStopRequested) => Ok(module),
@@ -99,6 +100,36 @@ impl Consumer for Declarations {
         }
         ParseAction::Continue
     }
+}
+
+/// Refuses the damage that rspirv would panic at, or would not read far enough to meet.
+fn check_lengths(bytes: &[u8]) -> Result<(), String> {
+    const HEADER_BYTES: usize = 20;
+    const NOT_OPERATIONS: [Op; 4] =
+        [Op::Constant, Op::SpecConstant, Op::SpecConstantOp, Op::Switch];
+    let word = |at: usize| Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?));
+    if word(0) != Some(MAGIC_NUMBER) {
+        return Err(format!("it does not start with the number {MAGIC_NUMBER:#010x}"));
+    }
+    let mut at = HEADER_BYTES;
+    while at < bytes.len() {
+        let (first, left) = (word(at).unwrap_or(1 << 16), bytes.len() - at);
+        let len = 4 * (first >> 16) as usize;
+        if len > left {
+            return Err(format!(
+                "the instruction at byte {at} has {len} bytes, but {left} are left"
+            ));
+        }
+        let is_misused = first & 0xffff == Op::SpecConstantOp as u32
+            && NOT_OPERATIONS
+                .iter()
+                .any(|&op| word(at + 12).map(|it| it & 0xffff) == Some(op as u32));
+        if len == 0 || is_misused {
+            return Err(format!("the instruction at byte {at} is malformed"));
+        }
+        at += len;
+    }
+    Ok(())
 }
 
 pub fn id_at(instruction: &Instruction, index: usize) -> Option<u32> {

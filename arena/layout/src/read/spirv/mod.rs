@@ -16,8 +16,10 @@ use types::Types;
 
 pub fn read(name: &str, bytes: &[u8]) -> Result<Shader, Diagnostic> {
     let place = Place::whole(name);
-    let module = Declarations::parse(bytes)
-        .map_err(|why| Diagnostic::new(&place, format!("this is not readable SPIR-V: {why}")))?;
+    let module = Declarations::parse(bytes).map_err(|why| {
+        Diagnostic::new(&place, format!("this is not readable SPIR-V: {why}"))
+            .with_cure("compile it again, and copy or commit it as binary, not as text")
+    })?;
     let mut shader = Shader { file: name.into(), has_code: true, ..Shader::default() };
     let (mut types, mut restater, mut pointees) =
         (Types::new(&module), Restater::default(), HashSet::new());
