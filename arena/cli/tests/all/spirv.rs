@@ -8,6 +8,7 @@ use serde_json::Value;
 use crate::command::{SPACES, in_spaces, members, offsets, recorded};
 use crate::tree::Tree;
 
+const HEADER: [u32; 5] = [0x0723_0203, 0x0001_0000, 0, 20, 0];
 const LISTS: [&str; 3] = ["blocks", "storage", "immediates"];
 
 /// `source` as the file `name`, and its module as `out.spv`.
@@ -90,7 +91,7 @@ fn a_module_from_glslang_is_read_without_names_but_not_when_cut_short() {
     tree.assert_clean("out.spv");
 
     let module = fs::read(tree.root.join("out.spv")).unwrap();
-    for len in (0..module.len() / 2).step_by(12) {
+    for len in (0..module.len()).step_by(12) {
         tree.write("cut.spv", &module[..len]);
         tree.assert_refused("cut.spv", "cut.spv", "not readable SPIR-V");
     }
@@ -104,7 +105,6 @@ fn a_spv_file_is_never_read_as_text() {
 
 #[test]
 fn a_damaged_instruction_is_refused_with_its_place() {
-    const HEADER: [u32; 5] = [0x0723_0203, 0x0001_0000, 0, 9, 0];
     let (name, spec_constant_op, constant) = (5, 52, 43);
     let tree = Tree::of(&[]);
     for (words, cause) in [
@@ -116,4 +116,42 @@ fn a_damaged_instruction_is_refused_with_its_place() {
         tree.write("a.spv", Vec::from_iter(bytes));
         tree.assert_refused("a.spv", "a.spv", cause);
     }
+}
+
+/// The glslang that distributions ship has no descriptor heaps, so this module is assembled here.
+#[test]
+fn a_block_in_a_descriptor_heap_is_shown_once_though_it_has_no_variable() {
+    let (block, offset, uniform, storage_buffer) = (2, 35, 2, 12);
+    let instructions: [(u32, &[u32]); 17] = [
+        (71, &[2, block]), // OpDecorate
+        (71, &[3, block]),
+        (72, &[2, 0, offset, 0]), // OpMemberDecorate
+        (72, &[2, 1, offset, 4]),
+        (72, &[3, 0, offset, 16]),
+        (22, &[1, 32]),                // %1 = OpTypeFloat
+        (30, &[2, 1, 1]),              // %2 = OpTypeStruct
+        (30, &[3, 1]),                 // %3 = OpTypeStruct
+        (32, &[4, storage_buffer, 2]), // %4 = OpTypePointer
+        (4417, &[5, uniform]),         // %5 = OpTypeUntypedPointerKHR
+        (54, &[6, 7, 0, 8]),           // OpFunction
+        (5119, &[4, 10, 9]),           // OpBufferPointerEXT
+        (5119, &[4, 11, 9]),
+        (5119, &[5, 12, 9]),
+        (4419, &[5, 13, 3, 12]), // OpUntypedAccessChainKHR, to a block
+        (4419, &[5, 14, 1, 13]), // and to its member
+        (56, &[]),               // OpFunctionEnd
+    ];
+    let mut words = HEADER.to_vec();
+    for (opcode, operands) in instructions {
+        words.push((operands.len() as u32 + 1) << 16 | opcode);
+        words.extend(operands);
+    }
+    let tree = Tree::of(&[]);
+    tree.write("a.spv", Vec::from_iter(words.iter().flat_map(|word| word.to_le_bytes())));
+    assert_eq!(tree.uniforms("a.spv"), "Struct3: member0 16");
+    let storage = tree.json("a.spv")["storage"].take();
+    assert_eq!(
+        Vec::from_iter(storage.as_array().unwrap().iter().map(offsets)),
+        ["member0 0, member1 4"]
+    );
 }

@@ -1,11 +1,12 @@
-//! What comes before a module's first function.
+//! A module's types, constants and variables, with their names and decorations.
 
 use std::collections::HashMap;
 
-use rspirv::binary::{self, Consumer, ParseAction, ParseState};
+use rspirv::binary::{self, Consumer, ParseAction};
 use rspirv::dr::{Instruction, ModuleHeader, Operand};
-use rspirv::spirv::{Decoration, MAGIC_NUMBER, Op};
+use rspirv::spirv::{Decoration, Op};
 
+use super::stream::relevant;
 use crate::limits::MAX_NAME_BYTES;
 
 /// An id, and the index of one of its members.
@@ -13,7 +14,7 @@ type Subject = (u32, Option<u32>);
 
 #[derive(Default)]
 pub struct Declarations {
-    /// The types, constants and variables, in order.
+    /// The types, constants, variables and accesses, in order.
     pub instructions: Vec<Instruction>,
     by_id: HashMap<u32, usize>,
     names: HashMap<Subject, String>,
@@ -23,17 +24,9 @@ pub struct Declarations {
 
 impl Declarations {
     pub fn parse(bytes: &[u8]) -> Result<Self, String> {
-        check_lengths(bytes)?;
         let mut module = Self::default();
-        match binary::parse_bytes(bytes, &mut module) {
-            Err(ParseState::ConsumerStopRequested) => Ok(module),
-            Ok(()) if module.instructions.iter().any(|it| it.class.opname == "GraphEndARM") => {
-                Ok(module)
-            }
-            // Only a graph has no function. A file that is cut short must not pass for a smaller one.
-            Ok(()) => Err("it ends before its first function".into()),
-            Err(error) => Err(error.to_string()),
-        }
+        binary::parse_bytes(relevant(bytes)?, &mut module).map_err(|error| error.to_string())?;
+        Ok(module)
     }
 
     pub fn get(&self, id: u32) -> Option<&Instruction> {
@@ -83,7 +76,6 @@ impl Consumer for Declarations {
 
     fn consume_instruction(&mut self, instruction: Instruction) -> ParseAction {
         match (instruction.class.opcode, &instruction.operands[..]) {
-            (Op::Function, _) => return ParseAction::Stop,
             (Op::Name | Op::Decorate, [Operand::IdRef(id), rest @ ..]) => {
                 self.annotate((*id, None), rest)
             }
@@ -100,36 +92,6 @@ impl Consumer for Declarations {
         }
         ParseAction::Continue
     }
-}
-
-/// Refuses the damage that rspirv would panic at, or would not read far enough to meet.
-fn check_lengths(bytes: &[u8]) -> Result<(), String> {
-    const HEADER_BYTES: usize = 20;
-    const NOT_OPERATIONS: [Op; 4] =
-        [Op::Constant, Op::SpecConstant, Op::SpecConstantOp, Op::Switch];
-    let word = |at: usize| Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?));
-    if word(0) != Some(MAGIC_NUMBER) {
-        return Err(format!("it does not start with the number {MAGIC_NUMBER:#010x}"));
-    }
-    let mut at = HEADER_BYTES;
-    while at < bytes.len() {
-        let (first, left) = (word(at).unwrap_or(1 << 16), bytes.len() - at);
-        let len = 4 * (first >> 16) as usize;
-        if len > left {
-            return Err(format!(
-                "the instruction at byte {at} has {len} bytes, but {left} are left"
-            ));
-        }
-        let is_misused = first & 0xffff == Op::SpecConstantOp as u32
-            && NOT_OPERATIONS
-                .iter()
-                .any(|&op| word(at + 12).map(|it| it & 0xffff) == Some(op as u32));
-        if len == 0 || is_misused {
-            return Err(format!("the instruction at byte {at} is malformed"));
-        }
-        at += len;
-    }
-    Ok(())
 }
 
 pub fn id_at(instruction: &Instruction, index: usize) -> Option<u32> {

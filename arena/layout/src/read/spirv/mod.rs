@@ -1,6 +1,7 @@
 //! Reads the blocks of a SPIR-V module, which states every offset and stride itself.
 
 mod declarations;
+mod stream;
 mod types;
 
 use std::collections::HashSet;
@@ -21,13 +22,13 @@ pub fn read(name: &str, bytes: &[u8]) -> Result<Shader, Diagnostic> {
             .with_cure("compile it again, and copy or commit it as binary, not as text")
     })?;
     let mut shader = Shader { file: name.into(), has_code: true, ..Shader::default() };
-    let (mut types, mut restater, mut pointees) =
+    let (mut types, mut restater, mut shown) =
         (Types::new(&module), Restater::default(), HashSet::new());
     for instruction in &module.instructions {
         let Some((space, ty)) = block_of(&module, instruction) else { continue };
-        let variable =
-            instruction.result_id.filter(|_| instruction.class.opcode != Op::TypePointer);
-        if variable.is_none() && !pointees.insert(ty) {
+        let is_variable = matches!(instruction.class.opcode, Op::Variable | Op::UntypedVariableKHR);
+        let variable = instruction.result_id.filter(|_| is_variable);
+        if !shown.insert(ty) && !is_variable {
             continue;
         }
         let block = types.block(ty, space.elements()).map(|(layout, is_open_ended)| {
@@ -53,13 +54,16 @@ pub fn read(name: &str, bytes: &[u8]) -> Result<Shader, Diagnostic> {
     Ok(shader)
 }
 
-/// The space and struct of a variable that is a block, or of a type of buffer reference.
+/// The space and struct of a block: a variable, a type of buffer reference, or one in a heap.
 fn block_of(module: &Declarations, instruction: &Instruction) -> Option<(Space, u32)> {
-    let Some(&Operand::StorageClass(class)) = instruction.operands.first() else { return None };
-    let mut ty = match instruction.class.opcode {
-        Op::Variable => id_at(module.get(instruction.result_type?)?, 1)?,
+    let opcode = instruction.class.opcode;
+    let pointer = instruction.result_type.map_or(Some(instruction), |id| module.get(id))?;
+    let Some(&Operand::StorageClass(class)) = pointer.operands.first() else { return None };
+    let mut ty = match opcode {
+        Op::Variable | Op::BufferPointerEXT => id_at(pointer, 1)?,
         Op::UntypedVariableKHR => id_at(instruction, 1)?,
-        Op::TypePointer if class == StorageClass::PhysicalStorageBuffer => id_at(instruction, 1)?,
+        Op::UntypedAccessChainKHR | Op::UntypedInBoundsAccessChainKHR => id_at(instruction, 0)?,
+        Op::TypePointer if class == StorageClass::PhysicalStorageBuffer => id_at(pointer, 1)?,
         _ => return None,
     };
     // Each element of an array of blocks is a binding of its own, with the same layout.
@@ -72,10 +76,13 @@ fn block_of(module: &Declarations, instruction: &Instruction) -> Option<(Space, 
     let is = |decoration| module.decoration(ty, None, decoration).is_some();
     let space = match class {
         StorageClass::Uniform if is(Decoration::BufferBlock) => Space::Storage,
+        // A pointer or an access may be to a part of a block.
+        _ if opcode != Op::Variable && !is(Decoration::Block) => return None,
         StorageClass::Uniform => Space::Uniform,
         StorageClass::PushConstant => Space::Immediate,
-        StorageClass::StorageBuffer | StorageClass::ShaderRecordBufferKHR => Space::Storage,
-        StorageClass::PhysicalStorageBuffer if is(Decoration::Block) => Space::Storage,
+        StorageClass::StorageBuffer
+        | StorageClass::ShaderRecordBufferKHR
+        | StorageClass::PhysicalStorageBuffer => Space::Storage,
         _ => return None,
     };
     Some((space, ty))
