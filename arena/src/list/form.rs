@@ -27,6 +27,8 @@ pub(crate) struct Form {
     visibility: ShaderStages,
     /// Whether every one of those stages can read storage.
     has_storage: bool,
+    /// The device's `max_storage_buffers_per_shader_stage`.
+    storage_buffers: u32,
 }
 
 impl Form {
@@ -36,10 +38,17 @@ impl Form {
         alignment: u32,
         visibility: ShaderStages,
     ) -> Result<Self> {
-        let mut form =
-            Self { options, access: Access::Storage, alignment, visibility, has_storage: false };
+        let storage_buffers = gpu.limits.max_storage_buffers_per_shader_stage;
+        let mut form = Self {
+            options,
+            access: Access::Storage,
+            alignment,
+            visibility,
+            has_storage: false,
+            storage_buffers,
+        };
         // OpenGL without storage in the vertex stage reports the fragment stage's limit.
-        form.has_storage = gpu.limits.max_storage_buffers_per_shader_stage >= 2
+        form.has_storage = storage_buffers >= 2
             && gpu.attempt(|| form.storage_layout(gpu, "probe", &[4, 4])).is_ok();
         match options.access {
             Some(Access::Storage) => form.check_storage("leave `list_access` to the arena")?,
@@ -53,9 +62,14 @@ impl Form {
         if self.has_storage {
             return Ok(());
         }
-        let limit =
-            "max_storage_buffers_per_shader_stage, in some stage of the arena's visibility,";
-        Err(Error::DeviceLimit { limit, available: 0, needed: 2, cure })
+        let (limit, available) = match self.storage_buffers {
+            few @ 0..2 => ("max_storage_buffers_per_shader_stage", few.into()),
+            _ => (
+                "max_storage_buffers_per_shader_stage, in some stage of the arena's visibility,",
+                0,
+            ),
+        };
+        Err(Error::DeviceLimit { limit, available, needed: 2, cure })
     }
 
     /// How the values of a list lie. `T` must fit a uniform binding.

@@ -41,7 +41,8 @@ fn the_device_decides_between_storage_and_windows() {
     assert_eq!([access(&Gpu::noop()), access(&webgl2)], BOTH);
     let forced = Arena::builder().list_access(Access::Storage).build(&webgl2.device, &webgl2.queue);
     says(forced, &["max_storage_buffers_per_shader_stage", "leave `list_access`"]);
-    says(webgl2.arena().pool_layout::<Mat4>(), &["`push_list`"]);
+    let limit = "`max_storage_buffers_per_shader_stage` 0, but the arena needs 2";
+    says(webgl2.arena().pool_layout::<Mat4>(), &[limit, "`push_list`"]);
     says(webgl2.arena().push_pool(&pool_of(1)), &["`push_list`"]);
 }
 
