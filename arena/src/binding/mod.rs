@@ -56,7 +56,8 @@ impl View {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be bound",
     label = "not a handle, a window, a record or an `Owned`",
-    note = "`insert` or `push` a value for its handle, and ask `windows` for those of a batch"
+    note = "`insert` or `push` a value for its handle, and ask `windows` for those of a batch",
+    note = "a pool's `Id` is drawn with `push_list` and `draw_list`, and a `Group` with `bind_group`"
 )]
 pub trait Bindable: sealed::Bindable {}
 

@@ -96,7 +96,7 @@ use crate::layout::{Extent, Layout};
     label = "not a `Uniform`",
     note = "numbers: shaders have `f32`, `i32` and `u32`, and no `f64`, `usize` or `u8`; \
             `#[uniform(packed)]` puts `[u8; 4]` or `[u16; 2]` in one `u32`",
-    note = "`Vec<T>`: the size is fixed, so use `[T; MAX]` and a `u32` count, or a `Batch`",
+    note = "`Vec<T>`: the size is fixed, so use `[T; MAX]` with `#[uniform(prefix)]`, or a `Pool`",
     note = "`Mat2`, `Affine2`: backends disagree on two rows; `#[uniform(columns)]` gives each \
             column a `vec4`, and `#[uniform(packed)]` puts a 2×2 in one",
     note = "your own types: add `#[derive(Uniform)]`, or wrap a hand-padded `Pod` in `Raw`",
