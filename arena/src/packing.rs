@@ -39,22 +39,19 @@ pub(crate) fn with_packed<R>(
     fill: impl FnOnce(&mut [u8]),
     then: impl FnOnce(&[u8]) -> R,
 ) -> R {
-    with_scratch(len, |bytes| {
-        fill(bytes);
-        then(bytes)
-    })
-}
-
-/// Lends `len` bytes, of any content, that stay in the cache.
-#[inline(always)]
-pub(crate) fn with_scratch<R>(len: usize, work: impl FnOnce(&mut [u8]) -> R) -> R {
-    if len <= ON_STACK {
-        return work(&mut [0; ON_STACK][..len]);
+    let (mut on_stack, mut on_heap) = ([0; ON_STACK], Vec::new());
+    let bytes = if len <= ON_STACK {
+        &mut on_stack[..len]
+    } else {
+        // A destructor may run after the thread's scratch is gone.
+        on_heap = SCRATCH.try_with(Cell::take).unwrap_or_default();
+        on_heap.resize(on_heap.len().max(len), 0);
+        &mut on_heap[..len]
+    };
+    fill(bytes);
+    let result = then(bytes);
+    if len > ON_STACK {
+        _ = SCRATCH.try_with(|kept| kept.set(on_heap));
     }
-    // A destructor may run after the thread's scratch is gone.
-    let mut scratch = SCRATCH.try_with(Cell::take).unwrap_or_default();
-    scratch.resize(scratch.len().max(len), 0);
-    let result = work(&mut scratch[..len]);
-    _ = SCRATCH.try_with(|kept| kept.set(scratch));
     result
 }

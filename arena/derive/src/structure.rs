@@ -65,7 +65,8 @@ fn packing(structure: &Struct, options: &TypeOptions) -> TokenStream {
             const EXTENT: __derive::Extent =
                 __derive::struct_extent(<Self as __derive::Struct>::EXTENTS);
 
-            #[inline]
+            // Called out of line, it would pack onto the stack, for the caller to copy from there.
+            #[inline(always)]
             fn pack(&self, __out: &mut [::core::primitive::u8]) {
                 let __out = &mut __out[..<Self as __Uniform>::SIZE];
                 #(#packer::pack(

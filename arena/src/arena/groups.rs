@@ -86,8 +86,9 @@ impl Arena {
         let mut inserted = Vec::new();
         let outcome = group.pending_values().try_for_each(|(binding, pending)| {
             let shape = Shape::uniform(pending.slot.len() as u64);
-            let key = self.allocate(pending.ty.static_name(), shape, Lifetime::UntilRemoved)?;
-            self.store.write(key.slot, 0..pending.slot.len()).copy_from_slice(&pending.slot);
+            let fill = |slot: &mut [u8]| slot.copy_from_slice(&pending.slot);
+            let key =
+                self.allocate(pending.ty.static_name(), shape, Lifetime::UntilRemoved, fill)?;
             inserted.push((binding, View::of_slot(key, shape), pending.ty.clone()));
             Ok(())
         });

@@ -69,17 +69,18 @@ impl Arena {
         ids: impl IntoIterator<Item: Borrow<Id<T>>>,
     ) -> Result<List<T>> {
         let elements = self.list_elements::<T>()?;
-        let mut indices = std::mem::take(&mut self.lists.indices);
+        let mut memory = std::mem::take(&mut self.lists.indices);
         let most = self.lists.form.longest_list(&self.gpu, elements.stride);
-        let list = pool.find_indices(ids.into_iter().take(most + 1), &mut indices).and_then(|()| {
+        let ids = ids.into_iter().take(most + 1);
+        let list = pool.find_indices(ids, &mut memory).and_then(|indices| {
             if self.lists.form.access == Access::Storage {
-                return self.list_indices(pool, elements, &indices);
+                return self.list_indices(pool, elements, indices);
             }
             let values = indices.iter().map(|&index| pool.at(index).expect("its id was checked"));
             self.list_values(elements, values, |arena| arena.update_pool(pool, Wanted::Version))
         });
-        // An endless iterator has made it as long as a list can be.
-        self.lists.indices = if indices.len() <= most { indices } else { Vec::new() };
+        // A refused list may have been endless, and have made it huge.
+        self.lists.indices = if list.is_ok() { memory } else { Vec::new() };
         list
     }
 

@@ -38,8 +38,8 @@ impl Arena {
             Err(error) if self.gpu.is_gl() => return Err(error),
             verdict => verdict.is_ok(),
         };
-        let key = self.allocate("a record", schema.shape(), Lifetime::UntilRemoved)?;
-        self.store.write(key.slot, 0..schema.shape().size as usize).fill(0);
+        let key =
+            self.allocate("a record", schema.shape(), Lifetime::UntilRemoved, |slot| slot.fill(0))?;
         let record = Record { key, schema: schema.clone() };
         if !fits_gl {
             self.note_unfit_for_gl(record.clone());

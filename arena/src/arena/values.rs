@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::Arena;
 use crate::handle::Key;
-use crate::packing::{slot_size, with_packed, with_slot};
+use crate::packing::{pack, slot_size, with_packed, with_slot};
 use crate::store::{Lifetime, Request, Slot};
 use crate::{Entry, Error, Handle, Result, Shape, Uniform};
 
@@ -152,30 +152,38 @@ impl Arena {
 
     #[inline(always)]
     fn add<T: Uniform>(&mut self, value: &T, lifetime: Lifetime) -> Result<Handle<T>> {
+        match self.store.take(slot_size::<T>(), lifetime, |slot| pack(value, slot)) {
+            Some(slot) => Ok(Handle::new(Key { arena: self.id, slot })),
+            None => self.add_in_new_slab(value, lifetime),
+        }
+    }
+
+    /// Packs first, so that a `pack` that panics has not made the buffer grow.
+    #[cold]
+    fn add_in_new_slab<T: Uniform>(&mut self, value: &T, lifetime: Lifetime) -> Result<Handle<T>> {
+        let (what, shape) = (type_name::<T>(), Shape::of::<T>());
         with_slot(value, |bytes| {
-            let key = self.allocate(type_name::<T>(), Shape::of::<T>(), lifetime)?;
-            self.store.write(key.slot, 0..slot_size::<T>()).copy_from_slice(bytes);
-            Ok(Handle::new(key))
+            self.allocate(what, shape, lifetime, |slot| slot.copy_from_slice(bytes))
+                .map(Handle::new)
         })
     }
 
-    /// Takes a slot, which holds an earlier value's bytes until the caller writes all of it.
-    #[inline(always)]
+    /// Takes a slot, in a new slab if need be, and has `fill` write all of it.
     pub(super) fn allocate(
         &mut self,
         what: &'static str,
         shape: Shape,
         lifetime: Lifetime,
+        fill: impl Fn(&mut [u8]),
     ) -> Result<Key> {
         loop {
-            if let Some(slot) = self.store.take(shape.size as usize, lifetime) {
+            if let Some(slot) = self.store.take(shape.size as usize, lifetime, &fill) {
                 return Ok(Key { arena: self.id, slot });
             }
             self.add_slab(what, shape, lifetime)?;
         }
     }
 
-    #[cold]
     fn add_slab(&mut self, what: &'static str, shape: Shape, lifetime: Lifetime) -> Result<()> {
         self.check_fits_binding(what, shape)?;
         self.make_room(Request::new(self.aligned(shape.size)))?;

@@ -10,7 +10,7 @@ use super::form::{check_size, find_or_add, largest_buffer};
 use super::pieces::put;
 use crate::gpu::Gpu;
 use crate::packing::slot_size;
-use crate::plan::{Changes, Marks, Span, Terms, runs};
+use crate::plan::{Changes, Marks, Span, Terms, ones};
 use crate::pool::{Identity, Pool, list_all};
 use crate::upload::{IfDropped, Out, Source, Upload, Uploader};
 use crate::{Access, Error, Result, Uniform};
@@ -186,7 +186,7 @@ impl<T: Uniform> Source for Pool<T> {
 
     fn write_values(&self, values: &[Marks], out: &mut Out<'_>) {
         for marks in values {
-            runs(marks.mask).flatten().for_each(|slot| put_slot(self.at(marks.first + slot), out));
+            ones(marks.mask).for_each(|slot| put_slot(self.at(marks.first + slot), out));
         }
     }
 }

@@ -77,6 +77,16 @@ pub(crate) fn total_len(spans: &[Span]) -> u64 {
     spans.iter().map(|span| u64::from(span.end - span.start)).sum()
 }
 
+/// The set bits of `word`, lowest first.
+#[inline]
+pub(crate) fn ones(mut word: u64) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(move || {
+        let lowest = (word != 0).then(|| word.trailing_zeros());
+        word &= word.wrapping_sub(1);
+        lowest
+    })
+}
+
 /// The runs of set bits in `word`, lowest first.
 #[inline]
 pub(crate) fn runs(mut word: u64) -> impl Iterator<Item = Range<u32>> {

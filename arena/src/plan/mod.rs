@@ -5,7 +5,9 @@ mod costs;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use changes::{Changes, Marks, RECORD_BYTES, ROW, Span, masks, merge, runs, total_len};
+pub(crate) use changes::{
+    Changes, Marks, RECORD_BYTES, ROW, Span, masks, merge, ones, runs, total_len,
+};
 pub use costs::Costs;
 
 /// How a flush got its changes to the GPU.

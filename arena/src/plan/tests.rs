@@ -117,6 +117,7 @@ proptest! {
     #[test]
     fn runs_and_masks_name_the_same_bits(word: u64, start in 0..200_u32, len in 0..200_u32) {
         let set: Vec<_> = (0..64).filter(|bit| word >> bit & 1 == 1).collect();
+        prop_assert_eq!(&ones(word).collect::<Vec<_>>(), &set);
         prop_assert_eq!(runs(word).flatten().collect::<Vec<_>>(), set);
         let bits = masks(start..start + len).flat_map(|(word, mask)| runs(mask).flatten().map(move |bit| word * 64 + bit));
         prop_assert!(bits.eq(start..start + len));

@@ -50,10 +50,11 @@ impl Generations {
         Self { identity, by_slot: Vec::new() }
     }
 
+    /// Tells whether an id is live. It holds all that it needs, so that a loop reloads nothing.
     #[inline(always)]
-    pub fn is_live<T>(&self, id: Id<T>) -> bool {
-        id.pool() == self.identity.number
-            && self.by_slot.get(id.index() as usize) == Some(&id.generation())
+    pub fn checker<T>(&self) -> impl Fn(Id<T>) -> bool {
+        let (number, by_slot) = (self.identity.number, &self.by_slot[..]);
+        move |id| id.pool() == number && by_slot.get(id.index() as usize) == Some(&id.generation())
     }
 
     pub fn issued<T>(&self, id: Id<T>) -> bool {

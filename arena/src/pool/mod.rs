@@ -21,6 +21,9 @@ pub use iter::{Iter, IterMut};
 
 use crate::{Error, Result};
 
+/// The memory for a list's indices grows by a page.
+const INDICES_AT_ONCE: usize = 1024;
+
 /// Many values of one type that come, go and change, and stay on the GPU between frames.
 ///
 /// It is a plain collection, like a slot map: it needs no device, and is `Send` and `Sync` if `T`
@@ -164,7 +167,7 @@ impl<T> Pool<T> {
     /// Whether `id` names a value of this pool.
     #[inline(always)]
     pub fn contains(&self, id: impl Borrow<Id<T>>) -> bool {
-        self.generations.is_live(*id.borrow())
+        self.generations.checker()(*id.borrow())
     }
 
     /// The value, unless `id` is dead or from another pool.
@@ -241,21 +244,35 @@ impl<T> Pool<T> {
         self.changed.lock()
     }
 
-    /// Replaces `indices` with those of `ids`, unless the pool does not contain one of them.
-    pub(crate) fn find_indices(
+    /// Writes the indices of `ids` to the start of `memory`, unless the pool lacks one of them.
+    #[inline(always)]
+    pub(crate) fn find_indices<'a>(
         &self,
         mut ids: impl Iterator<Item: Borrow<Id<T>>>,
-        indices: &mut Vec<u32>,
-    ) -> Result<()> {
-        indices.clear();
-        let found = ids.try_for_each(|id| {
-            let id = *id.borrow();
-            self.contains(id).then(|| indices.push(id.index())).ok_or(id)
-        });
-        found.map_err(|id| {
-            let (position, foreign) = (indices.len() as u64, !self.generations.issued(id));
-            Error::DeadId { pool: type_name::<T>(), position, index: id.index(), foreign }
-        })
+        memory: &'a mut Vec<u32>,
+    ) -> Result<&'a [u32]> {
+        let (is_live, mut len) = (self.generations.checker(), 0);
+        loop {
+            // Filling a slice keeps the loop in registers, as pushing would not.
+            for place in &mut memory[len..] {
+                let Some(id) = ids.next().map(|id| *id.borrow()) else { break };
+                if !is_live(id) {
+                    return Err(self.refuse_listed(id, len));
+                }
+                *place = id.index();
+                len += 1;
+            }
+            if len < memory.len() {
+                return Ok(&memory[..len]);
+            }
+            memory.resize(len + INDICES_AT_ONCE, 0);
+        }
+    }
+
+    #[cold]
+    fn refuse_listed(&self, id: Id<T>, position: usize) -> Error {
+        let (position, foreign) = (position as u64, !self.generations.issued(id));
+        Error::DeadId { pool: type_name::<T>(), position, index: id.index(), foreign }
     }
 }
 

@@ -59,6 +59,7 @@ impl Shadow {
         }
     }
 
+    #[inline]
     pub(super) fn block_mut(&mut self, id: u32) -> &mut Block {
         &mut self.blocks[id as usize]
     }
@@ -159,7 +160,7 @@ impl Shadow {
     }
 
     #[inline(always)]
-    fn mark(&mut self, id: u32, word: u32, mask: u64) -> &mut Block {
+    pub(super) fn mark(&mut self, id: u32, word: u32, mask: u64) -> &mut Block {
         let block = &mut self.blocks[id as usize];
         let dirty = block.dirty_mut(word);
         if *dirty == 0 {

@@ -146,11 +146,11 @@ impl Slots {
         self.frames * 2 + 1
     }
 
-    /// Takes the first free slot of `block`, if there is such a block.
+    /// Takes the first free slot of `block`.
     #[inline(always)]
-    fn claim(&mut self, block: u32, lifetime: Lifetime) -> Option<Slot> {
+    fn claim(&mut self, block: u32, lifetime: Lifetime) -> Slot {
         let mut stamp = self.frame_stamp();
-        let claims = self.claims.get_mut(block as usize)?;
+        let claims = &mut self.claims[block as usize];
         let Claims { free, owned, offset, stride, class, .. } = *claims;
         let index = free.trailing_zeros();
         claims.free = free & (free - 1);
@@ -165,7 +165,7 @@ impl Slots {
             self.close_first(class);
         }
         self.live[lifetime as usize] += 1;
-        Some(Slot { block, index, offset: offset + index * stride, stamp })
+        Slot { block, index, offset: offset + index * stride, stamp }
     }
 }
 
@@ -186,12 +186,20 @@ impl Store {
         }
     }
 
-    /// Takes a free slot from a slab, if there is one for values of `size` bytes. It holds an
-    /// earlier value's bytes until the caller writes all of it.
+    /// Has `fill` write all of a free slot, if a slab has one of `size` bytes, and then takes it.
+    /// Nothing reads a free slot and no log names one, so a panic in `fill` does no harm.
     #[inline(always)]
-    pub fn take(&mut self, size: usize, lifetime: Lifetime) -> Option<Slot> {
+    pub fn take(
+        &mut self,
+        size: usize,
+        lifetime: Lifetime,
+        fill: impl FnOnce(&mut [u8]),
+    ) -> Option<Slot> {
         let (_, block) = self.slots.by_size.get(size / ROW as usize)?[lifetime as usize];
-        self.slots.claim(block, lifetime)
+        let index = self.slots.claims.get(block as usize)?.free.trailing_zeros() % SLAB_SLOTS;
+        fill(self.shadow.block_mut(block).bytes_mut(index..index + 1, size));
+        self.shadow.mark(block, 0, 1 << index);
+        Some(self.slots.claim(block, lifetime))
     }
 
     /// Adds a slab for values of `size` bytes. There must be room for at least one.
@@ -215,7 +223,7 @@ impl Store {
     pub fn add_array(&mut self, request: Request, geometry: Geometry, lifetime: Lifetime) -> Slot {
         let block = self.add_block(request, geometry, 1, lifetime);
         self.shadow.set_len(block, 0);
-        self.slots.claim(block, lifetime).expect("the block was just added")
+        self.slots.claim(block, lifetime)
     }
 
     /// Like [`add_array`](Self::add_array), in a block that the last frame pushed, if one suits.
@@ -227,7 +235,7 @@ impl Store {
         let (_, block) = idle_arrays.get_mut(next).filter(|idle| idle.0 == kind)?;
         let block =
             block.take_if(|id| claims[*id as usize].offset.is_multiple_of(request.align))?;
-        self.slots.claim(block, Lifetime::Frame)
+        Some(self.slots.claim(block, Lifetime::Frame))
     }
 
     /// Counts the slots of a pushed array as values of their own.

@@ -3,19 +3,18 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::plan::{Span, runs};
+use crate::plan::{Span, ones};
 
 const ALIGNMENT: u32 = 64;
 const CAPACITY: u32 = 16 << 10;
 
 fn add(store: &mut Store, size: u32, lifetime: Lifetime, byte: u8) -> Option<Slot> {
-    let slot = store.take(size as usize, lifetime).or_else(|| {
+    let fill = |slot: &mut [u8]| slot.fill(byte);
+    store.take(size as usize, lifetime, fill).or_else(|| {
         store.make_room(Request::new(size.next_multiple_of(ALIGNMENT).into()), CAPACITY)?;
         store.add_slab(size, lifetime);
-        store.take(size as usize, lifetime)
-    })?;
-    store.write(slot, 0..size as usize).fill(byte);
-    Some(slot)
+        store.take(size as usize, lifetime, fill)
+    })
 }
 
 fn changes_of(store: &mut Store) -> Changes {
@@ -31,7 +30,7 @@ fn flush(store: &mut Store, gpu: &mut [u8]) {
     changes.stale.iter().for_each(|span| gpu[within(span)].fill(0));
     for marks in &changes.values {
         let values = store.shadow().marked(marks).flat_map(|run| run.chunks(marks.size as usize));
-        for (slot, bytes) in runs(marks.mask).flatten().zip(values) {
+        for (slot, bytes) in ones(marks.mask).zip(values) {
             gpu[(marks.offset + slot * marks.stride) as usize..][..bytes.len()]
                 .copy_from_slice(bytes);
         }

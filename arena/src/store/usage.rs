@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::slots::VACANT;
 use super::{Block, Lifetime, Store};
-use crate::plan::runs;
+use crate::plan::ones;
 
 /// A slot of a slab, or a whole array, that is not free.
 pub(crate) struct Allocation<'a> {
@@ -24,7 +24,7 @@ impl Store {
         self.slots.claims.iter().zip(0..).flat_map(move |(claims, id)| {
             let (cleared, block) =
                 (cleared.get(&id).map_or(0, |&&slots| slots), self.shadow.block(id));
-            runs(claims.owned & !claims.free).flatten().map(move |index| Allocation {
+            ones(claims.owned & !claims.free).map(move |index| Allocation {
                 room: claims.stride,
                 block,
                 slots: if claims.class.is_some() { index..index + 1 } else { 0..block.len },

@@ -13,7 +13,7 @@ use super::source::{Out, Source};
 use super::staging::{Staged, chunk_size};
 use crate::Result;
 use crate::gpu::Gpu;
-use crate::plan::{Changes, RECORD_BYTES, ROW, runs};
+use crate::plan::{Changes, RECORD_BYTES, ROW, ones};
 use crate::store::IDLE_FRAMES;
 
 // As in scatter.wgsl.
@@ -50,7 +50,7 @@ pub(super) fn pack(changes: &Changes, source: &impl Source, out: &mut Out<'_>) {
         }
     };
     for marks in &changes.values {
-        let slots = runs(marks.mask).flatten();
+        let slots = ones(marks.mask);
         slots.for_each(|slot| push_records(marks.offset + slot * marks.stride, marks.size));
     }
     changes.parts.iter().for_each(|part| push_records(part.start, part.end - part.start));
