@@ -78,7 +78,8 @@ impl Scatter {
         let (limits, len) = (&gpu.limits, packed_len(changes));
         // Noop runs no shader. GL orders only the next use of a buffer after a shader's writes,
         // so a copy or a second kind of read could meet stale values.
-        !matches!(gpu.info.backend, Backend::Noop | Backend::Gl)
+        gpu.info.backend != Backend::Noop
+            && !gpu.is_gl()
             && limits.max_storage_buffers_per_shader_stage >= STORAGE_BINDINGS
             && limits.max_compute_invocations_per_workgroup >= WORKGROUP_SIZE
             && limits.max_compute_workgroup_size_x >= WORKGROUP_SIZE
