@@ -76,3 +76,14 @@ fn rust_writes_a_module_for_each_file_and_a_shared_struct_once() {
         assert!(code.contains(line), "{code}");
     }
 }
+
+#[test]
+fn a_folder_holds_the_shaders_that_are_named_only_for_their_stage() {
+    let tree = Tree::of(&[
+        ("fx/sky.vs", "#version 330\nuniform Sky { vec4 tint; };"),
+        ("fx/sea.fsh", "struct Sea { tint: vec4f }\nvar<uniform> sea: Sea;"),
+        ("fx/sun.frag", "#version 330\nlayout(std140) uniform Sun { vec4 tint; };"),
+    ]);
+    assert_eq!(tree.uniforms("fx"), "Sea: tint 0; Sky: tint 0; Sun: tint 0");
+    assert_eq!(tree.run("check fx").status, Some(1));
+}

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use crate::command::{SPACES, in_spaces, members, offsets, recorded};
+use crate::command::{SPACES, in_spaces, members, offsets, recorded, run};
 use crate::tree::Tree;
 
 const HEADER: [u32; 5] = [0x0723_0203, 0x0001_0000, 0, 20, 0];
@@ -68,6 +68,40 @@ fn scalar_blocks_open_arrays_and_set_offsets_have_the_numbers_of_glslang() {
         layout(push_constant) uniform Step { layout(offset = 64) Bird lead; float time; };
         void main() {}",
     );
+}
+
+#[test]
+#[ignore = "needs glslang"]
+fn align_moves_a_member_only_where_glslang_heeds_it() {
+    for (default, own, is_heeded) in
+        [("", "", false), ("layout(std140) uniform;", "", false), ("", "std140,", true)]
+    {
+        let source = format!(
+            "#version 450\n{default}
+            layout({own} binding = 0) uniform Sky {{ float hour; layout(align = 32) float haze; }};
+            layout({own} binding = 1, align = 16) buffer Log {{ uint first, last; uvec4 marks; }};
+            layout(push_constant) uniform Step {{ float time; layout(align = 32) float gain; }};
+            void main() {{}}"
+        );
+        assert_same_from_spirv(&source);
+        let findings = run("check -", &source).out;
+        let count = findings.matches("glslang ignores `align`").count();
+        assert_eq!(count, if is_heeded { 0 } else { 2 }, "{findings}");
+    }
+}
+
+#[test]
+#[ignore = "needs glslang"]
+fn a_shader_record_takes_no_default_packing_from_glslang() {
+    let source = "#version 460
+        #extension GL_EXT_ray_tracing : require
+        layout(std140) buffer;
+        layout(shaderRecordEXT) buffer Hit { float fades[2]; layout(align = 16) float gain; };
+        void main() {}";
+    let tree = compiled("in.rchit", source, &["--target-env", "vulkan1.2"]);
+    for file in ["in.rchit", "out.spv"] {
+        assert_eq!(offsets(&tree.json(file)["storage"][0]), "fades 0, gain 16");
+    }
 }
 
 #[test]

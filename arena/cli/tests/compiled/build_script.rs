@@ -61,7 +61,7 @@ fn a_change_in_an_import_changes_the_rust_or_breaks_its_build() {
 fn shader_names_stay_names() {
     let main = "show::<shaders::mod_::Option>(None);
         show::<shaders::_2d_my_sky_frag::Self_>(None);
-        show::<shaders::glam::Vec31>(None);
+        show::<shaders::glam::Vec32>(None);
         print!(\"{}\", shaders::_2d_my_sky_frag::FN_BINDING);";
     let package = package("odd-names", "", main);
     package.write(

@@ -10,6 +10,9 @@ const SPIRV_MAGIC: u32 = 0x0723_0203;
 const GLSL_EXTENSIONS: &str = "glsl vert frag comp geom tesc tese mesh task rgen rint rahit rchit \
     rmiss rcall";
 
+/// Shaders, but not always in one language.
+const STAGE_EXTENSIONS: &str = "vs fs gs vsh fsh gsh glslv glslf";
+
 /// Programs that may hold a shader in a string.
 const HOSTS: [(&str, &str); 9] = [
     ("Rust", "rs"),
@@ -45,6 +48,8 @@ enum Foreign {
 enum Extension {
     Read(Language),
     Spirv,
+    /// The text tells.
+    Stage,
     Foreign(Foreign),
 }
 
@@ -57,6 +62,7 @@ impl Extension {
             "slang" => Self::Foreign(Foreign::Slang),
             "metal" => Self::Foreign(Foreign::Metal),
             other if is_listed(GLSL_EXTENSIONS, other) => Self::Read(Language::Glsl),
+            other if is_listed(STAGE_EXTENSIONS, other) => Self::Stage,
             _ => return None,
         })
     }

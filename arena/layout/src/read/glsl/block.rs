@@ -18,14 +18,14 @@ impl<'a> Reader<'a> {
     ) -> Result<Block, Diagnostic> {
         // Push constants take no default from `layout(…) uniform;`, except the order of matrices.
         let defaults = self.defaults(space);
-        let qualifiers = written.or(&match space {
+        let mut qualifiers = written.or(&match space {
             Space::Immediate => Qualifiers { packing: None, ..defaults },
             _ => defaults,
         });
-        let (packing, packing_fault) = self.packing(name, space, &qualifiers)?;
+        let (packing, mut packing_fault) = self.packing(name, space, &qualifiers)?;
         let rules = packing.rules().unwrap_or(Rules::Std140);
 
-        let members = self.members(&mut rest)?;
+        let mut members = self.members(&mut rest)?;
         let variable = if rest.peek(0) == ";" { None } else { Some(rest.name()?.text.into()) };
         // Each element of an array of blocks is a binding of its own, with the same layout.
         while rest.peek(0) == "[" {
@@ -39,6 +39,10 @@ impl<'a> Reader<'a> {
             return Err(no_length(member.name));
         }
         let is_open_ended = open.is_some();
+        if self.is_vulkan && space != Space::Immediate && written.packing.is_none() {
+            packing_fault =
+                packing_fault.or(drop_align(name, packing, &mut qualifiers, &mut members));
+        }
         let is_placed_by_hand = qualifiers.align.is_some()
             || members.iter().any(|it| it.qualifiers.offset.or(it.qualifiers.align).is_some());
         let mut naga_faults = naga::syntax_faults(&members);
@@ -162,6 +166,22 @@ impl<'a> Reader<'a> {
         }
         Ok(start.next_multiple_of(extent.align))
     }
+}
+
+/// glslang, up to 16.6 at least, ignores `align` in a block that does not name its own packing.
+fn drop_align<'a>(
+    block: Token<'_>,
+    packing: Packing,
+    outer: &mut Qualifiers<'a>,
+    members: &mut [Declared<'a>],
+) -> Option<Diagnostic> {
+    let all = members.iter_mut().map(|member| &mut member.qualifiers).chain([outer]);
+    let dropped: Vec<_> = all.filter_map(|qualifiers| qualifiers.align.take()).collect();
+    let (name, packing) = (block.text, packing.name());
+    let message =
+        format!("glslang ignores `align` in `{name}`, which is not itself declared {packing}");
+    let cure = format!("add `{packing}` to the block's own `layout(…)`, or take `align` off");
+    Some(Diagnostic::new(dropped.first()?.line(), message).with_cure(cure))
 }
 
 fn unknown_qualifier(name: Token<'_>, unknown: &str) -> Diagnostic {

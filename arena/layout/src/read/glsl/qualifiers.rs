@@ -10,8 +10,8 @@ const NEUTRAL: &str = "highp mediump lowp precise invariant flat smooth noperspe
                        devicecoherent queuefamilycoherent workgroupcoherent subgroupcoherent \
                        shadercallcoherent";
 /// The same within `layout(…)`, in lower case.
-const NEUTRAL_LAYOUTS: &str = "buffer_reference_align shaderrecordext shaderrecordnv \
-                               descriptor_heap descriptor_stride bindless_sampler bindless_image";
+const NEUTRAL_LAYOUTS: &str =
+    "buffer_reference_align descriptor_heap descriptor_stride bindless_sampler bindless_image";
 
 /// The values are evaluated only if a block needs them.
 #[derive(Clone, Copy, Default)]
@@ -95,6 +95,10 @@ impl<'a> Qualifiers<'a> {
                 "column_major" => self.row_major = Some(false),
                 "push_constant" => self.is_push_constant = true,
                 "buffer_reference" => self.is_reference = true,
+                // It takes no default from `layout(…) buffer;`.
+                "shaderrecordext" | "shaderrecordnv" => {
+                    self.packing = self.packing.or(Some("std430"))
+                }
                 other if is_listed(NEUTRAL_LAYOUTS, other) => {}
                 "set" => self.set = value,
                 "binding" => self.binding = value,
