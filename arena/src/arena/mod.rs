@@ -108,10 +108,12 @@ impl Arena {
         key.arena == self.id && self.store.is_live(key.slot)
     }
 
+    /// It returns no key. One that shares its bytes with an error is copied through the stack, and
+    /// that load waits for every earlier store, which in a loop of `set` are cache misses.
     #[inline]
-    fn check(&self, entry: &impl Entry) -> Result<Key> {
+    fn check(&self, entry: &impl Entry) -> Result<()> {
         let key = entry.key();
-        if self.is_live(key) { Ok(key) } else { Err(self.refusal(key, entry.content_name())) }
+        if self.is_live(key) { Ok(()) } else { Err(self.refusal(key, entry.content_name())) }
     }
 
     #[cold]

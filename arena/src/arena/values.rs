@@ -126,7 +126,7 @@ impl Arena {
     /// [`Error::Stale`], [`Error::Expired`] or [`Error::Foreign`] for a handle that is not live.
     #[inline]
     pub fn offset(&self, entry: impl Entry) -> Result<u32> {
-        self.check(&entry).map(|key| key.slot.offset)
+        self.check(&entry).map(|()| entry.key().slot.offset)
     }
 
     /// A value as it is packed, in whole rows of 16 bytes. For a batch, its elements.
@@ -135,9 +135,10 @@ impl Arena {
     ///
     /// Those of [`offset`](Self::offset).
     pub fn bytes<E: Entry>(&self, entry: E) -> Result<&[u8]> {
-        let key = self.check(&entry)?;
-        let block = self.store.shadow().block(key.slot.block);
-        Ok(if E::IS_ARRAY { block.bytes(0..block.len) } else { self.slot_bytes(key.slot) })
+        self.check(&entry)?;
+        let slot = entry.key().slot;
+        let block = self.store.shadow().block(slot.block);
+        Ok(if E::IS_ARRAY { block.bytes(0..block.len) } else { self.slot_bytes(slot) })
     }
 
     /// How many values are live, pushed ones included. A batch counts as one.
@@ -194,9 +195,10 @@ impl Arena {
 
     #[inline]
     pub(super) fn check_removable(&self, entry: &impl Entry) -> Result<()> {
-        let key = self.check(&entry)?;
-        match key.slot.lifetime() {
-            Lifetime::Frame => Err(Error::RemovedPush { offset: key.slot.offset }),
+        self.check(entry)?;
+        let slot = entry.key().slot;
+        match slot.lifetime() {
+            Lifetime::Frame => Err(Error::RemovedPush { offset: slot.offset }),
             Lifetime::UntilRemoved => Ok(()),
         }
     }
@@ -204,8 +206,8 @@ impl Arena {
     /// Checks that `entry` is live and that its slot holds `end` bytes, as a prefix may not.
     #[inline]
     pub(super) fn check_part(&self, entry: impl Entry, end: usize) -> Result<()> {
-        let key = self.check(&entry)?;
-        let size = self.store.shadow().block(key.slot.block).geometry.size as usize;
+        self.check(&entry)?;
+        let size = self.store.shadow().block(entry.key().slot.block).geometry.size as usize;
         if end <= size {
             return Ok(());
         }
