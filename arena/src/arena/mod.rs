@@ -110,7 +110,7 @@ impl Arena {
 
     /// It returns no key. One that shares its bytes with an error is copied through the stack, and
     /// that load waits for every earlier store, which in a loop of `set` are cache misses.
-    #[inline]
+    #[inline(always)]
     fn check(&self, entry: &impl Entry) -> Result<()> {
         let key = entry.key();
         if self.is_live(key) { Ok(()) } else { Err(self.refusal(key, entry.content_name())) }

@@ -61,7 +61,7 @@ impl Arena {
     ///
     /// [`Error::Stale`], [`Error::Expired`] or [`Error::Foreign`] for a handle that is not live.
     /// [`Error::OutOfRange`] for an array of which only a [prefix](Self::insert_prefix) is stored.
-    #[inline]
+    #[inline(always)]
     pub fn set<T: Uniform>(
         &mut self,
         handle: impl Entry<Handle = Handle<T>>,
@@ -69,7 +69,12 @@ impl Arena {
     ) -> Result<()> {
         let handle = *handle.as_handle();
         self.check_part(handle, slot_size::<T>())?;
-        with_slot(value, |bytes| self.write(handle.key.slot, 0, bytes));
+        // Inlined, the value goes from registers to its slot.
+        with_slot(
+            value,
+            #[inline(always)]
+            |bytes| self.write(handle.key.slot, 0, bytes),
+        );
         Ok(())
     }
 
@@ -204,17 +209,11 @@ impl Arena {
     }
 
     /// Checks that `entry` is live and that its slot holds `end` bytes, as a prefix may not.
-    #[inline]
+    #[inline(always)]
     pub(super) fn check_part(&self, entry: impl Entry, end: usize) -> Result<()> {
         self.check(&entry)?;
         let size = self.store.shadow().block(entry.key().slot.block).geometry.size as usize;
-        if end <= size {
-            return Ok(());
-        }
-        let what = "a write that ends at byte";
-        let cure = "this value was inserted as a prefix: stay within it, or insert a longer one";
-        let problem = move |_| format!("the value holds {size} bytes, got {what} {end}");
-        Err(Error::out_of_range(what, end, 0..size + 1, cure, problem))
+        if end <= size { Ok(()) } else { Err(past_prefix(end, size)) }
     }
 
     #[inline]
@@ -242,4 +241,12 @@ impl Arena {
         with_packed(part.len(), pack, |bytes| self.write(key.slot, part.start, bytes));
         Ok(())
     }
+}
+
+#[cold]
+fn past_prefix(end: usize, size: usize) -> Error {
+    let what = "a write that ends at byte";
+    let cure = "this value was inserted as a prefix: stay within it, or insert a longer one";
+    let problem = move |_| format!("the value holds {size} bytes, got {what} {end}");
+    Error::out_of_range(what, end, 0..size + 1, cure, problem)
 }

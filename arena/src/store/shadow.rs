@@ -256,27 +256,32 @@ impl Shadow {
         runs(marks.mask).map(move |run| block.bytes(first + run.start..first + run.end))
     }
 
-    /// Calls `visit` with the offset and the bytes of all that is stored within `span`, in order.
-    /// Everything between is zero.
+    /// Calls `visit` with all that is stored within `span`, in order: each run of whole strides,
+    /// and its values back to back. Everything else is zero.
     #[inline]
-    pub fn read(&self, span: Span, mut visit: impl FnMut(u32, &[u8])) {
+    pub fn read(&self, span: Span, mut visit: impl FnMut(Geometry, &[u8])) {
         for (piece, id) in self.pieces_in(span.clone()) {
-            let block = self.block(id);
-            let Geometry { stride, size, .. } = block.geometry;
-            let slots =
-                block.geometry.slots_in(&(span.start.max(piece.start)..span.end.min(piece.end)));
-            if slots.is_empty() {
-                continue;
-            }
-            let (mut offset, all) = (block.geometry.offset_of(slots.start), block.bytes(slots));
-            for bytes in all.chunks_exact(if stride == size { all.len() } else { size as usize }) {
-                // A part of a value can begin or end the span.
-                let (start, end) =
-                    (offset.max(span.start), span.end.min(offset + bytes.len() as u32));
-                if start < end {
-                    visit(start, &bytes[(start - offset) as usize..(end - offset) as usize]);
+            let (block, span) =
+                (self.block(id), span.start.max(piece.start)..span.end.min(piece.end));
+            let (geometry, mut slots) = (block.geometry, block.geometry.slots_in(&span));
+            while !slots.is_empty() {
+                let offset = geometry.offset_of(slots.start);
+                let whole =
+                    slots.len() as u32 - u32::from(geometry.offset_of(slots.end) > span.end);
+                if offset >= span.start && whole > 0 {
+                    let run = Geometry { offset, slots: whole, ..geometry };
+                    visit(run, block.bytes(slots.start..slots.start + whole));
+                    slots.start += whole;
+                    continue;
                 }
-                offset += stride;
+                // A stride that the span cuts is a run of its own, with no padding.
+                let (start, end) = (offset.max(span.start), span.end.min(offset + geometry.size));
+                if let Some(size @ 1..) = end.checked_sub(start) {
+                    let value = block.bytes(slots.start..slots.start + 1);
+                    let run = Geometry { offset: start, stride: size, size, slots: 1 };
+                    visit(run, &value[(start - offset) as usize..][..size as usize]);
+                }
+                slots.start += 1;
             }
         }
     }

@@ -36,9 +36,9 @@ fn flush(store: &mut Store, gpu: &mut [u8]) {
         }
     }
     for part in changes.parts {
-        store
-            .shadow()
-            .read(part, |at, bytes| gpu[at as usize..][..bytes.len()].copy_from_slice(bytes));
+        store.shadow().read(part, |run, bytes| {
+            gpu[run.offset as usize..][..bytes.len()].copy_from_slice(bytes)
+        });
     }
     store.commit();
 }

@@ -22,6 +22,17 @@ impl<'a> Out<'a> {
     pub fn put(&mut self, bytes: &[u8]) {
         self.next(bytes.len()).copy_from_slice(bytes);
     }
+
+    /// Writes `values` of `size` bytes, `stride` apart. Only so many stores can wait for memory at
+    /// once, so this loop is kept apart from its caller's variables, which it would have to spill.
+    #[inline(never)]
+    fn put_padded(&mut self, values: &[u8], size: usize, stride: usize) {
+        let mut strides = Out(self.next(values.len() / size * stride));
+        for value in values.chunks_exact(size) {
+            strides.put(value);
+            strides.next(stride - size).fill(0);
+        }
+    }
 }
 
 /// What a buffer should hold.
@@ -36,10 +47,14 @@ pub(crate) trait Source {
 impl Source for Shadow {
     fn write_span(&self, span: Span, out: &mut Out<'_>) {
         let mut written = span.start;
-        self.read(span.clone(), |offset, bytes| {
-            out.next((offset - written) as usize).fill(0);
-            out.put(bytes);
-            written = offset + bytes.len() as u32;
+        self.read(span.clone(), |run, bytes| {
+            out.next((run.offset - written) as usize).fill(0);
+            if run.size == run.stride {
+                out.put(bytes);
+            } else {
+                out.put_padded(bytes, run.size as usize, run.stride as usize);
+            }
+            written = run.offset_of(run.slots);
         });
         out.next((span.end - written) as usize).fill(0);
     }
