@@ -158,19 +158,20 @@ impl Arena {
 
     #[inline(always)]
     fn add<T: Uniform>(&mut self, value: &T, lifetime: Lifetime) -> Result<Handle<T>> {
-        match self.store.take(slot_size::<T>(), lifetime, |slot| pack(value, slot)) {
-            Some(slot) => Ok(Handle::new(Key { arena: self.id, slot })),
-            None => self.add_in_new_slab(value, lifetime),
-        }
+        // The two paths meet in a slot: a whole `Result` would be copied through the stack.
+        let slot = match self.store.take(slot_size::<T>(), lifetime, |slot| pack(value, slot)) {
+            Some(slot) => slot,
+            None => self.add_in_new_slab(value, lifetime)?.slot,
+        };
+        Ok(Handle::new(Key { arena: self.id, slot }))
     }
 
     /// Packs first, so that a `pack` that panics has not made the buffer grow.
     #[cold]
-    fn add_in_new_slab<T: Uniform>(&mut self, value: &T, lifetime: Lifetime) -> Result<Handle<T>> {
+    fn add_in_new_slab<T: Uniform>(&mut self, value: &T, lifetime: Lifetime) -> Result<Key> {
         let (what, shape) = (type_name::<T>(), Shape::of::<T>());
         with_slot(value, |bytes| {
             self.allocate(what, shape, lifetime, |slot| slot.copy_from_slice(bytes))
-                .map(Handle::new)
         })
     }
 
