@@ -10,6 +10,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
+use smallvec::SmallVec;
 use wgpu::{BindGroup, Buffer};
 
 use crate::Result;
@@ -55,10 +56,14 @@ pub(super) struct Built {
     this_frame: Arc<Mutex<ThisFrame>>,
 }
 
+/// A group, and the buffer of each of its values. Small allocations here would leave holes between
+/// those of wgpu, which slow every later one of the driver's.
+type Choice = (SmallVec<[Buffer; 2]>, BindGroup);
+
 #[derive(Debug, Default)]
 struct ThisFrame {
-    /// With the buffer of each value. In a frame with growth, draws may need several choices.
-    built: ByNumber<Vec<(Vec<Buffer>, BindGroup)>>,
+    /// In a frame with growth, draws may need several choices.
+    built: ByNumber<SmallVec<[Choice; 1]>>,
     dropped: Vec<u64>,
 }
 

@@ -154,6 +154,7 @@ impl Group {
         owner: Option<Owner>,
     ) {
         self.vacate(binding);
+        self.values.reserve_exact(1);
         self.values.push(Value { binding, view, ty, _owner: owner });
     }
 
