@@ -151,8 +151,14 @@ fn lists_match_when_pools_outgrow_a_storage_binding() {
 #[test]
 #[cfg(target_os = "linux")]
 #[ignore = "needs a GL driver"]
-fn lists_match_on_gl_and_with_webgl2_limits() {
-    for driver in [Driver::Gl, Driver::WebGl2] {
-        assert_eq!(explore(on(driver), &[256], script::lists::small(None), 10).routes(), COPIES);
-    }
+fn lists_match_on_gl() {
+    assert_eq!(explore(on(Driver::Gl), &[256], script::lists::small(None), 10).routes(), COPIES);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+#[ignore = "needs a GL driver"]
+fn lists_match_with_webgl2_limits() {
+    let scripts = script::lists::small(None);
+    assert_eq!(explore(on(Driver::WebGl2), &[256], scripts, 10).routes(), COPIES);
 }
