@@ -83,6 +83,62 @@ fn one_element_of_an_array_is_one_word_of_marks() {
     );
 }
 
+#[test]
+fn a_part_of_any_element_of_an_array_is_listed() {
+    let mut store = Store::new(ALIGNMENT, 100 * 1024);
+    let geometry = Geometry { offset: 0, stride: 1024, size: 1024, slots: 100 };
+    let array = store.add_array(Request::new(100 * 1024), geometry, Lifetime::UntilRemoved);
+    store.set_len(array, 100);
+    for index in [63, 64] {
+        store.write(array.element(index, 1024), 16..32).fill(1);
+    }
+    let mut gpu = vec![0; 100 * 1024];
+    flush(&mut store, &mut gpu);
+    let written = (0..gpu.len()).filter(|&at| gpu[at] == 1);
+    assert!(
+        written.eq([63, 64].into_iter().flat_map(|index| index * 1024 + 16..index * 1024 + 32))
+    );
+}
+
+#[test]
+fn the_changes_of_a_value_go_with_it_and_those_of_its_neighbours_stay() {
+    for part in [0..16, 0..528] {
+        let mut store = Store::new(ALIGNMENT, CAPACITY);
+        let slots = [(); 8].map(|()| add(&mut store, 528, Lifetime::UntilRemoved, 1).unwrap());
+        let [.., gone, kept] = slots;
+        assert_eq!({ gone.block }, { kept.block });
+        store.commit();
+        for slot in [gone, kept] {
+            store.write(slot, part.clone()).fill(2);
+        }
+        store.remove(gone);
+        store.begin_frame();
+        assert_eq!(changes_of(&mut store).bytes, part.len() as u64);
+    }
+}
+
+#[test]
+fn padding_that_has_yet_to_be_cleared_outlasts_a_resize() {
+    let mut store = Store::new(ALIGNMENT, CAPACITY);
+    add(&mut store, 16, Lifetime::UntilRemoved, 1);
+    store.mark_all();
+    store.resize(CAPACITY / 2);
+    let mut gpu = [0xee; ALIGNMENT as usize];
+    flush(&mut store, &mut gpu);
+    assert_eq!(gpu.split_at(16), (&[1; 16][..], &[0; 48][..]));
+}
+
+#[test]
+fn a_log_names_only_the_values_that_it_sets() {
+    let mut store = Store::new(ALIGNMENT, CAPACITY);
+    let slots = [(); 100].map(|()| add(&mut store, 16, Lifetime::UntilRemoved, 1).unwrap());
+    let mut log = store.logs.open();
+    log.push(slots[70], &[2; 16]);
+    store.logs.deliver(log);
+    let named = (0..slots.len()).filter(|&index| store.logs.set_value_at(slots[index].offset));
+    assert_eq!(named.collect::<Vec<_>>(), [70]);
+}
+
 #[derive(Clone, Debug)]
 enum Step {
     Add { size: u32, lifetime: Lifetime },
