@@ -11,10 +11,10 @@ use wgpu::{
 use super::command::Command;
 use super::source::{Out, Source};
 use super::staging::{Staged, chunk_size};
-use crate::Result;
 use crate::gpu::Gpu;
 use crate::plan::{Changes, RECORD_BYTES, ROW, ones};
 use crate::store::IDLE_FRAMES;
+use crate::{Error, Result};
 
 // As in scatter.wgsl.
 const WORKGROUP_SIZE: u32 = 64;
@@ -188,16 +188,18 @@ fn create_groups(
         }
         let size = BufferSize::new((buffer.size() - offset).min(part_len.into()));
         let entry = |binding, resource| wgpu::BindGroupEntry { binding, resource };
-        Ok(gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: Some(&label),
-            layout: &pipeline.get_bind_group_layout(0),
-            entries: &[
-                entry(0, input.as_entire_binding()),
-                entry(1, input.as_entire_binding()),
-                entry(2, BindingResource::Buffer(BufferBinding { buffer, offset, size })),
-                entry(3, first_row.as_entire_binding()),
-            ],
-        }))
+        let entries = &[
+            entry(0, input.as_entire_binding()),
+            entry(1, input.as_entire_binding()),
+            entry(2, BindingResource::Buffer(BufferBinding { buffer, offset, size })),
+            entry(3, first_row.as_entire_binding()),
+        ];
+        // A lost device makes invalid pipelines in silence, and wgpu 30 reports their first use.
+        let group = gpu.attempt(|| {
+            let (label, layout) = (Some(label.as_str()), &pipeline.get_bind_group_layout(0));
+            gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label, layout, entries })
+        });
+        group.map_err(|error| Error::device(input.size(), error))
     };
     (0..buffer.size()).step_by(part_len as usize).map(create_group).collect()
 }

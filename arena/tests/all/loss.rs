@@ -1,7 +1,7 @@
 //! A device that is lost, or short of memory, gives an error and takes no value with it.
 
 use uniform_arena::diagnostics::SlotState;
-use uniform_arena::{Access, Arena, Error, Route};
+use uniform_arena::{Access, Error, Route};
 use wgpu::Limits;
 
 use crate::support::{Driver, Gpu, grow, logged, value};
@@ -87,23 +87,16 @@ fn a_first_or_a_larger_scatter_on_a_lost_device_is_an_error() {
 fn a_flush_that_fails_forgets_no_change() {
     let gpu = Gpu::noop();
     let mut arena = gpu.arena();
-    let handles: Vec<_> = (0..30_000).map(|n| arena.insert(&value(n)).unwrap()).collect();
-    let rewrite = |arena: &mut Arena, count: usize| {
-        arena.begin_frame();
-        handles[..count].iter().for_each(|&handle| arena.set(handle, &value(0)).unwrap());
-    };
-    for _ in 0..5 {
-        rewrite(&mut arena, 5000);
-        arena.flush().unwrap();
-        gpu.wait();
-    }
-    // Most of it fits memory that the arena has, and the rest needs more.
-    rewrite(&mut arena, 5000);
-    handles[29_000..].iter().for_each(|&handle| arena.set(handle, &value(0)).unwrap());
+    let handles: Vec<_> = (0..6000).map(|n| arena.insert(&value(n)).unwrap()).collect();
+    arena.flush().unwrap();
+    gpu.wait();
+    // The old values fit the staging memory that the arena has, and the new ones need more.
+    handles[..5000].iter().for_each(|&handle| arena.set(handle, &value(0)).unwrap());
+    (0..25_000).for_each(|n| _ = arena.insert(&value(n)).unwrap());
     gpu.device.destroy();
     assert!(matches!(arena.flush_into(&mut gpu.encoder()), Err(Error::Device { .. })));
     let dirty = arena.slot_map().into_iter().filter(|(_, state)| *state == SlotState::Dirty);
-    assert_eq!(dirty.map(|(bytes, _)| bytes.len()).sum::<usize>(), 6000 * 256);
+    assert_eq!(dirty.map(|(bytes, _)| bytes.len()).sum::<usize>(), 30_000 * 256);
 }
 
 /// wgpu loses the device if it has no memory for a queue write, while `create_buffer` only fails.

@@ -184,7 +184,8 @@ impl Gpu {
             usage: BufferUsages::MAP_READ | BufferUsages::COPY_DST,
             mapped_at_creation: false,
         });
-        encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., Result::unwrap);
+        // Dropping the buffer unread fails its mapping, and reading it reports any other failure.
+        encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., drop);
         buffer
     }
 
