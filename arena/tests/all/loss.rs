@@ -61,13 +61,14 @@ fn a_new_device_may_be_finer_smaller_and_without_storage() {
 
 #[test]
 #[ignore = "needs a Vulkan driver"]
-fn a_first_or_a_larger_scatter_on_a_lost_device_is_an_error() {
+fn a_first_or_a_larger_scatter_on_a_lost_device_loses_no_value() {
     for has_scattered in [false, true] {
         let gpu = Driver::Vulkan.open();
         let mut arena = gpu.arena();
         let handles: Vec<_> = (0..2000).map(|n| arena.insert(&value(n)).unwrap()).collect();
         let mut flush_by = |route, count: usize| {
-            handles[..count].iter().for_each(|&handle| arena.set(handle, &value(0)).unwrap());
+            let new = value(count as u32);
+            handles[..count].iter().for_each(|&handle| arena.set(handle, &new).unwrap());
             arena.force_route(Some(route));
             arena.flush()
         };
@@ -79,7 +80,17 @@ fn a_first_or_a_larger_scatter_on_a_lost_device_is_an_error() {
         }
         gpu.wait();
         gpu.device.destroy();
-        assert!(matches!(flush_by(Route::Scatter, 2000), Err(Error::Device { .. })));
+        match flush_by(Route::Scatter, 1999) {
+            // wgpu 30 takes work for a lost device without a word.
+            Ok(_) => assert!(has_scattered),
+            Err(error) => assert!(matches!(error, Error::Device { .. })),
+        }
+
+        let new = Driver::Vulkan.open();
+        arena.rebuild(&new.device, &new.queue).unwrap();
+        arena.flush().unwrap();
+        let shown = [0, 1998, 1999].map(|index| new.shown(&arena, handles[index]));
+        assert_eq!(shown, [1999, 1999, 2000].map(value));
     }
 }
 

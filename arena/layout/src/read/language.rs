@@ -101,13 +101,13 @@ impl Language {
         } else if let Some(foreign) = foreign {
             return Err(foreign.refusal(Place::whole(name)));
         }
-        let lines = tokens.chunk_by(|_, next| !next.starts_line);
-        let mut code = lines.filter(|line| line[0].text != "#").flatten();
-        if let Some(string) = code.clone().find(|token| token.text.starts_with(['"', '`'])) {
+        let lines = || tokens.chunk_by(|_, next| !next.starts_line);
+        let code = || lines().filter(|line| line[0].text != "#").flatten();
+        if let Some(string) = code().find(|token| token.text.starts_with(['"', '`'])) {
             return Err(string_refusal(string));
         }
         // The first token that only one of the languages would have.
-        let language = code.find_map(|token| match token.text {
+        let language = code().find_map(|token| match token.text {
             "@" | ":" | "fn" | "var" | "alias" | "import" => Some(Self::Wgsl),
             "uniform" | "precision" | "float" | "void" | "?" => Some(Self::Glsl),
             word => is_listed(HLSL_WORDS, word).then_some(Self::Glsl),
