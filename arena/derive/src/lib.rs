@@ -59,7 +59,7 @@ fn expand(input: &DeriveInput, derived: Trait) -> Result<TokenStream> {
     let library = &options.library;
     Ok(quote! {
         const _: () = {
-            use #library::{Uniform as __Uniform, Unpack as __Unpack, __derive};
+            use #library::{Element as __Element, Uniform as __Uniform, Unpack as __Unpack, __derive};
 
             #items
         };

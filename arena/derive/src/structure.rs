@@ -59,7 +59,7 @@ fn packing(structure: &Struct, options: &TypeOptions) -> TokenStream {
     let member = structure.packed().map(|field| &field.member);
     let member_name = structure.packed().map(Field::shader_name);
     let uniform = structure.implement(quote!(__Uniform), None);
-    let element = structure.implement(quote!(__derive::Element), None);
+    let element = structure.implement(quote!(__Element), None);
     quote! {
         #uniform {
             const EXTENT: __derive::Extent =

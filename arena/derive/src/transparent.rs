@@ -59,7 +59,7 @@ fn in_arrays(structure: &Struct, field: &Field) -> TokenStream {
         let bound = inner.as_ref().map(|inner| quote!(for<'__any> #inner: #name));
         structure.implement(name, bound)
     };
-    let element = implement_if_inner_does(quote!(__derive::Element));
+    let element = implement_if_inner_does(quote!(__Element));
     let component = inner.as_ref().map(|inner| {
         let header = implement_if_inner_does(quote!(__derive::Component));
         quote!(#header { const SCALAR: __derive::Scalar = <#inner as __derive::Component>::SCALAR; })

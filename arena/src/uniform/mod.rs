@@ -126,7 +126,6 @@ pub trait Uniform {
 /// What the output of the derive and of `field!` calls. None of it is public API.
 #[doc(hidden)]
 pub mod __derive {
-    pub use super::Element;
     pub use super::flags::{flag_bits, named_flags};
     pub use super::form::*;
     pub use super::scalar::{Component, Constants};
