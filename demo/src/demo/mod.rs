@@ -101,6 +101,7 @@ impl<S: Scene> Demo<S> {
     }
 
     /// A target to draw to in place of a window.
+    #[cfg(not(target_arch = "wasm32"))]
     pub fn offscreen_target(&self) -> TextureView {
         self.canvas.offscreen_target(&self.gpu)
     }

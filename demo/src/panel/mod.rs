@@ -9,6 +9,7 @@ mod readings;
 mod tests;
 
 use anyhow::Result;
+use egui::scroll_area::ScrollSource;
 use egui::{Color32, Event, RawInput, Rect, RichText, ScrollArea, Ui, UiBuilder};
 use glam::UVec2;
 
@@ -116,7 +117,7 @@ impl Panel {
         mut captions: impl FnMut(&mut Ui) -> Result<()>,
     ) -> (egui::FullOutput, Result<Option<Action>>) {
         let screen = self.screen(size);
-        let input = self.input.as_mut().map(take_through_press).unwrap_or_default();
+        let input = self.input.as_mut().map(take_through_button).unwrap_or_default();
         let (covered, free) = self.split(screen);
         let (mut captioned, mut action) = (Ok(()), None);
         let output = self.context.run_ui(RawInput { screen_rect: Some(screen), ..input }, |ui| {
@@ -158,30 +159,34 @@ impl Panel {
         }
         frame.show(&mut ui.new_child(UiBuilder::new().max_rect(covered)), |ui| {
             controls::header(ui, status, action);
-            ScrollArea::vertical().id_salt("panel").auto_shrink([false, !is_sheet]).show(
-                ui,
-                |ui| {
-                    ui.add(egui::Label::new(RichText::new(&self.adapter).size(12.0)).truncate());
-                    controls::settings(ui, status, action);
-                    readings::show(ui, status.figures);
-                    self.map.show(ui);
-                    ui.collapsing("Keys", |ui| {
-                        for (key, effect) in keys::LIST {
-                            readings::row(ui, effect, key);
-                        }
-                    });
-                },
-            );
+            scroll_area("panel").auto_shrink([false, !is_sheet]).show(ui, |ui| {
+                ui.add(egui::Label::new(RichText::new(&self.adapter).size(12.0)).truncate());
+                controls::settings(ui, status, action);
+                readings::show(ui, status.figures);
+                self.map.show(ui);
+                ui.collapsing("Keys", |ui| {
+                    for (key, effect) in keys::LIST {
+                        readings::row(ui, effect, key);
+                    }
+                });
+            });
         });
     }
 }
 
-/// Leaves what follows a press for the next layout: a slider misses a tap that fits in one.
-fn take_through_press(input: &mut RawInput) -> RawInput {
+/// An area that any pointer can drag. By default egui allows that only once it has seen a touch,
+/// which loses the first swipe.
+pub fn scroll_area(name: &str) -> ScrollArea {
+    ScrollArea::vertical().id_salt(name).scroll_source(ScrollSource::ALL)
+}
+
+/// Leaves what follows a press or a release for the next layout. A slider sees only where the
+/// pointer ends up, so it would miss a tap, or follow the pointer after it has let go.
+fn take_through_button(input: &mut RawInput) -> RawInput {
     let mut taken = input.take();
-    let is_press = |event: &Event| matches!(event, Event::PointerButton { pressed: true, .. });
-    if let Some(press) = taken.events.iter().position(is_press) {
-        input.events = taken.events.split_off(press + 1);
+    let is_button = |event: &Event| matches!(event, Event::PointerButton { .. });
+    if let Some(button) = taken.events.iter().position(is_button) {
+        input.events = taken.events.split_off(button + 1);
     }
     taken
 }

@@ -1,9 +1,9 @@
 //! The panel and the captions on screens of many sizes.
 
-use egui::{Rect, Shape};
+use egui::{Event, PointerButton, RawInput, Rect, Shape, pos2};
 use glam::{UVec2, uvec2};
 
-use super::{Panel, Status};
+use super::{Panel, Status, take_through_button};
 use crate::figures::Figures;
 use crate::gpu::Gpu;
 use crate::options::Options;
@@ -75,5 +75,25 @@ fn the_panel_says_how_much_moves_and_that_it_is_paused() {
     let (texts, _) = texts(uvec2(390, 844));
     for expected in ["Moving", "10%", "Paused"] {
         assert!(texts.iter().any(|(text, _)| text == expected), "{expected}");
+    }
+}
+
+#[test]
+fn a_slow_frame_does_not_carry_a_drag_past_its_release() {
+    let moved = |x| Event::PointerMoved(pos2(x, 0.0));
+    let button = |x, pressed| Event::PointerButton {
+        pos: pos2(x, 0.0),
+        button: PointerButton::Primary,
+        pressed,
+        modifiers: Default::default(),
+    };
+    let layouts = [
+        vec![moved(1.0), button(1.0, true)],
+        vec![moved(2.0), button(2.0, false)],
+        vec![moved(3.0)],
+    ];
+    let mut input = RawInput { events: layouts.concat(), ..RawInput::default() };
+    for events in layouts {
+        assert_eq!(take_through_button(&mut input).events, events);
     }
 }

@@ -1,7 +1,7 @@
 //! The smallest lesson: three values in three slots, and where the bytes of a value go.
 
 use anyhow::Result;
-use egui::{Rect, RichText, ScrollArea, Ui, UiBuilder};
+use egui::{Rect, RichText, Ui, UiBuilder};
 use glam::{Mat3, Vec2, Vec3, vec2, vec3};
 use uniform_arena::{Declarations, Uniform};
 use wgpu::{RenderPass, RenderPipeline};
@@ -10,7 +10,7 @@ use super::{Moment, Renderer, Scene, TestCard};
 use crate::frustum::{Bounded, Sphere};
 use crate::gpu::{Gpu, Output, Pipeline};
 use crate::options::Settings;
-use crate::panel::{BRIGHT, memory_map};
+use crate::panel::{BRIGHT, memory_map, scroll_area};
 use crate::store::{HandPadded, Store};
 use crate::world::{Group, Material, World};
 
@@ -94,7 +94,7 @@ impl Scene for Books {
 
     fn annotate(&mut self, ui: &mut Ui, store: &dyn Store<Book>) -> Result<()> {
         let room = ui.max_rect();
-        let lesson = ScrollArea::vertical().id_salt("lesson").auto_shrink(false).show(ui, |ui| {
+        let lesson = scroll_area("lesson").auto_shrink(false).show(ui, |ui| {
             let width = (ui.available_width() - 2.0 * MARGIN).clamp(4.0 * BOOK_GAP, COLUMN_WIDTH);
             let side_by_side = room.width() >= 2.0 * (width + MARGIN) + COLUMN_GAP;
             let whole_width = if side_by_side { 2.0 * width + COLUMN_GAP } else { width };
