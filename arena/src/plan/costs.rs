@@ -42,6 +42,7 @@ impl Costs {
         // A value of 32 bytes takes 120 to 220 ns, one of 128 takes 300, and one of 1,024 takes 1,800.
         per_record: 130.0,
         per_scattered_byte: 1.3,
+        // An estimate: about as much again as the copy.
         per_packed_byte: 0.3,
         mirror_from: 256 << 10,
     };
@@ -58,6 +59,7 @@ impl Costs {
         // A value of 32 bytes takes 12 ns, one of 128 takes 36, and one of 1,024 takes 260.
         per_record: 5.0,
         per_scattered_byte: 0.24,
+        // An estimate, likewise.
         per_packed_byte: 0.1,
         ..Self::SOFTWARE
     };
