@@ -7,7 +7,9 @@ use serde_json::Value as Json;
 use uniform_arena::Error;
 use uniform_arena::reflect::Schema;
 
-use crate::support::{Driver, Gpu};
+#[cfg(target_os = "linux")]
+use crate::support::Driver;
+use crate::support::Gpu;
 
 const SHADER: &str = "
     struct Lamp { color: vec3f, range: f32 }

@@ -6,6 +6,8 @@ use super::Demo;
 use crate::gpu::Gpu;
 use crate::options::Options;
 use crate::platform;
+#[cfg(target_os = "linux")]
+use crate::scene::Island;
 use crate::scene::{Books, Scene};
 
 fn books(gpu: Gpu) -> Demo<Books> {
@@ -55,7 +57,7 @@ fn verify_notices_a_driver_that_garbles_the_reference_too() {
     }
     let gpu = Gpu { tells_blocks_apart: true, ..platform::headless_gpu(None).unwrap() };
     let options = Options::read(["demo", "--objects=100"]).unwrap();
-    let mut demo = Demo::<crate::scene::Island>::new(gpu, options, UVec2::splat(64)).unwrap();
+    let mut demo = Demo::<Island>::new(gpu, options, UVec2::splat(64)).unwrap();
     let error = pollster::block_on(demo.verify()).unwrap_err();
     assert!(error.to_string().contains("test card"), "{error}");
 }
