@@ -2,7 +2,7 @@
 
 use std::any::type_name;
 use std::collections::HashMap;
-use std::sync::{OnceLock, Weak};
+use std::sync::OnceLock;
 
 use wgpu::{BindGroup, Buffer, BufferUsages};
 
@@ -11,7 +11,7 @@ use super::pieces::put;
 use crate::gpu::Gpu;
 use crate::packing::slot_size;
 use crate::plan::{Changes, Marks, Span, Terms, ones};
-use crate::pool::{Identity, Pool, list_all};
+use crate::pool::{Backlog, Identity, Pool};
 use crate::upload::{IfDropped, Out, Source, Upload, Uploader};
 use crate::{Access, Error, Result, Uniform};
 
@@ -32,8 +32,7 @@ pub(crate) enum Wanted {
 
 #[derive(Debug)]
 struct Seen {
-    alive: Weak<()>,
-    version: u64,
+    backlog: Backlog,
     /// The frame in which it saw that version.
     frame: u64,
     copy: Option<PoolCopy>,
@@ -68,15 +67,14 @@ impl PoolCopies {
         wanted: Wanted,
     ) -> Result<()> {
         let Sender { gpu, uploader, changes, terms } = sender;
-        let mut changed = pool.changed();
+        pool.hand_over_changes();
         let seen = self.seen.entry(pool.identity()).or_insert_with(|| Seen {
-            alive: pool.watch(),
-            version: 0,
+            backlog: pool.add_reader(),
             frame: u64::MAX,
             copy: None,
         });
-        let missed_some = seen.version != changed.version();
-        if seen.frame == self.frame && (missed_some || changed.any()) {
+        let mut changed = seen.backlog.slots();
+        if seen.frame == self.frame && changed.len() > 0 {
             return Err(Error::PoolChanged { pool: type_name::<T>(), len: pool.len() as u64 });
         }
 
@@ -84,11 +82,11 @@ impl PoolCopies {
             let size = slot_size::<T>() as u32;
             // A pool that has grown has changed, so no draw of this frame reads the old buffer.
             let copy = fit(&mut seen.copy, gpu, uploader, pool.slot_count(), size)?;
-            if copy.is_complete && !missed_some {
-                changed.list(size, changes);
-            } else {
-                list_all(pool.slot_count() as u32, size, changes);
+            if !copy.is_complete {
+                let all = crate::plan::masks(0..pool.slot_count() as u32);
+                all.for_each(|(word, mask)| changed.insert_mask(word * 64, mask));
             }
+            changed.list(size, changes);
             let targets = std::slice::from_ref(&copy.buffer);
             let upload = Upload { changes, source: pool, targets, if_dropped: IfDropped::Repeat };
             uploader.stage(gpu, upload, Terms { costs: terms.costs.with_packing(), ..terms })?;
@@ -97,7 +95,8 @@ impl PoolCopies {
                 copy.staged_after = self.flushes;
             }
         }
-        (seen.version, seen.frame) = (changed.take(), self.frame);
+        changed.clear();
+        seen.frame = self.frame;
         Ok(())
     }
 
@@ -141,7 +140,7 @@ impl PoolCopies {
         // What the last frame never flushed is no longer waiting for a flush.
         self.note_flush();
         self.seen.retain(|_, seen| {
-            let is_alive = seen.alive.strong_count() > 0;
+            let is_alive = !seen.backlog.is_orphaned();
             seen.copy.iter().filter(|_| !is_alive).for_each(|copy| forget(&copy.buffer));
             is_alive
         });

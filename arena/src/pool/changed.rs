@@ -1,59 +1,45 @@
-//! Which slots of a pool have changed since an arena last took them.
+//! Handing a pool's changes to each of those that keep something in step with it.
 
-use crate::plan::{Changes, Marks, masks};
+use std::sync::Arc;
 
+use parking_lot::{Mutex, MutexGuard};
+
+use super::slot_set::SlotSet;
+
+/// The slots that have changed since one reader, such as an arena's copy, last took them.
+#[derive(Debug)]
+pub(crate) struct Backlog(Arc<Mutex<SlotSet>>);
+
+impl Backlog {
+    /// What the pool has handed over so far. The reader clears it once it has dealt with it.
+    pub fn slots(&self) -> MutexGuard<'_, SlotSet> {
+        self.0.lock()
+    }
+
+    /// Whether the other end is gone: for a reader, the pool.
+    pub fn is_orphaned(&self) -> bool {
+        Arc::strong_count(&self.0) == 1
+    }
+}
+
+/// A change costs one bit here, however many readers there are.
 #[derive(Debug, Default)]
-pub(crate) struct Changed {
-    /// A bit for each slot.
-    pub(super) words: Vec<u64>,
-    /// False only if no bit is set.
-    pub(super) maybe_any: bool,
-    /// How often changes have been taken. An arena that saw an older version has missed some.
-    version: u64,
+pub(super) struct Changed {
+    pub marks: SlotSet,
+    backlogs: Vec<Backlog>,
 }
 
 impl Changed {
-    #[inline(always)]
-    pub(super) fn mark(&mut self, index: u32) {
-        self.words[(index / u64::BITS) as usize] |= 1 << (index % u64::BITS);
-        self.maybe_any = true;
+    pub fn add_reader(&mut self, occupied: &SlotSet) -> Backlog {
+        self.hand_over();
+        let slots = Arc::new(Mutex::new(occupied.clone()));
+        self.backlogs.push(Backlog(Arc::clone(&slots)));
+        Backlog(slots)
     }
 
-    pub fn version(&self) -> u64 {
-        self.version
+    pub fn hand_over(&mut self) {
+        self.backlogs.retain(|backlog| !backlog.is_orphaned());
+        self.backlogs.iter().for_each(|backlog| backlog.slots().insert_all(&self.marks));
+        self.marks.clear();
     }
-
-    pub fn any(&self) -> bool {
-        self.maybe_any && self.words.iter().any(|&word| word != 0)
-    }
-
-    /// Lists the changed slots, of `size` bytes each.
-    pub fn list(&self, size: u32, changes: &mut Changes) {
-        let words = if self.maybe_any { &self.words[..] } else { &[] };
-        list_words((0..).zip(words.iter().copied()), size, changes);
-    }
-
-    /// Forgets the changes, and returns the version that has them all.
-    pub fn take(&mut self) -> u64 {
-        if self.any() {
-            self.words.fill(0);
-            self.version += 1;
-        }
-        self.maybe_any = false;
-        self.version
-    }
-}
-
-/// Lists the first `slots` slots, of `size` bytes each, as changed.
-pub(crate) fn list_all(slots: u32, size: u32, changes: &mut Changes) {
-    list_words(masks(0..slots), size, changes);
-}
-
-fn list_words(words: impl Iterator<Item = (u32, u64)>, size: u32, changes: &mut Changes) {
-    changes.clear();
-    changes.values.extend(words.filter(|&(_, mask)| mask != 0).map(|(word, mask)| {
-        let first = word * u64::BITS;
-        Marks { offset: first * size, stride: size, size, mask, block: 0, first }
-    }));
-    changes.count();
 }

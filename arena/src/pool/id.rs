@@ -12,7 +12,7 @@ use crate::handle::About;
 use crate::layout::{Extent, Layout, Scalar};
 
 pub(super) const NUMBER_BITS: u32 = 22;
-const INDEX_SHIFT: u32 = NUMBER_BITS + u16::BITS;
+pub(crate) const INDEX_SHIFT: u32 = NUMBER_BITS + u16::BITS;
 pub(super) const INDEX_BITS: u32 = u64::BITS - INDEX_SHIFT;
 
 /// Names one value in a [`Pool`](crate::Pool).
@@ -40,6 +40,12 @@ impl<T> Id<T> {
     #[inline]
     pub fn index(self) -> u32 {
         (self.bits.get() >> INDEX_SHIFT) as u32
+    }
+
+    /// What a shader compares to tell it from every other id. The index is its top bits.
+    #[inline]
+    pub(crate) fn bits(self) -> u64 {
+        self.bits.get()
     }
 
     #[inline]

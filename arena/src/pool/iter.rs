@@ -3,18 +3,19 @@
 use std::iter::FusedIterator;
 use std::slice;
 
+use super::collection::{Pool, Slot};
 use super::generations::Generations;
-use super::{Id, Pool, Slot};
+use super::id::Id;
 
 impl<T> Pool<T> {
     /// Every value with its id, by rising index.
     pub fn iter(&self) -> Iter<'_, T> {
-        Iter { slots: self.slots.iter(), generations: &self.generations, left: self.len }
+        Iter { slots: self.slots.iter(), generations: &self.generations, left: self.len() }
     }
 
     /// Like [`iter`](Self::iter). Each value that it yields counts as changed.
     pub fn iter_mut(&mut self) -> IterMut<'_, T> {
-        let changed = self.changed.get_mut();
+        let changed = &mut self.changed.get_mut().marks;
         changed.maybe_any = true;
         IterMut::new(&mut self.slots, &mut changed.words, &self.generations, 0)
     }
@@ -51,7 +52,7 @@ impl<T> Pool<T> {
         // Whole words of marks, so that no two threads share one.
         let words = slots.clamp(1, self.slots.len().max(1)).div_ceil(u64::BITS as usize);
         let slots = words * u64::BITS as usize;
-        let (changed, generations) = (self.changed.get_mut(), &self.generations);
+        let (changed, generations) = (&mut self.changed.get_mut().marks, &self.generations);
         changed.maybe_any = true;
         let parts = self.slots.chunks_mut(slots).zip(changed.words.chunks_mut(words)).enumerate();
         parts.map(move |(part, (own, words))| IterMut::new(own, words, generations, part * slots))
