@@ -5,7 +5,7 @@ mod common;
 
 use common::{Canvas, Outcome};
 use glam::Vec4;
-use uniform_arena::{Arena, Declarations, Id, Pool, Uniform};
+use uniform_arena::{Arena, Declarations, Pool, Uniform};
 use wgpu::util::{BufferInitDescriptor, DeviceExt, DrawIndirectArgs};
 use wgpu::{BindGroup, BindGroupLayout, Buffer, BufferUsages, Device, ShaderStages};
 
@@ -19,7 +19,7 @@ struct Tile {
     cell: u32,
     /// A vacant slot reads as zeros, so a size of 0 culls it too.
     size: f32,
-    material: Id<Material>,
+    material: u32,
 }
 
 const CULL: &str = "
@@ -53,7 +53,7 @@ fn main() -> Outcome {
     let mut materials = Pool::new();
     let paint = materials.insert(Material { color: Vec4::ONE });
     let mut tiles: Pool<Tile> =
-        (0..4096).map(|cell| Tile { cell, size: 1.0, material: paint }).collect();
+        (0..4096).map(|cell| Tile { cell, size: 1.0, material: paint.index() }).collect();
     tiles.retain(|_, tile| tile.cell != 5);
 
     let create = |contents: &[u8], usage: BufferUsages| {

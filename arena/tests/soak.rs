@@ -1,5 +1,5 @@
 //! 100,000 frames of churn around a steady live set, on a real adapter: handles of mixed sizes,
-//! a lasting pool, passing pools, and lists.
+//! a lasting pool, passing pools, a pool that is refilled past its generations, and lists.
 //!
 //! It takes minutes, so only `cargo test -p uniform-arena --test soak -- --nocapture` runs it.
 
@@ -14,6 +14,7 @@ use uniform_arena::{Arena, Handle, Id, Pool};
 const FRAMES: u32 = 100_000;
 const LIVE: usize = 2000;
 const REPLACED_PER_FRAME: usize = 20;
+const REFILLED: usize = 64;
 
 /// The favoured size moves on this often, so that room freed by one size must serve another.
 const FRAMES_PER_PHASE: u32 = 500;
@@ -49,6 +50,14 @@ fn push_lists(arena: &mut Arena, pool: &mut Pool<Vec4>, ids: &mut [Id<Vec4>], ra
     }
 }
 
+/// Empties `pool` and fills it again, twice, so that its slots use up their generations three
+/// times in all. The first filling dies by the drop of its owners.
+fn refill(pool: &mut Pool<Vec4>) {
+    pool.clear();
+    drop((0..REFILLED).map(|_| pool.insert_owned(Vec4::ONE)).collect::<Vec<_>>());
+    pool.extend([Vec4::ONE; REFILLED]);
+}
+
 fn resident_bytes() -> usize {
     memory_stats::memory_stats().expect("this system reports memory use").physical_mem
 }
@@ -62,6 +71,8 @@ fn memory_is_flat_and_the_buffer_stays_near_the_live_set() {
     let mut room: u64 = live.iter().map(|value| value.room).sum();
     let mut pool: Pool<Vec4> = [Vec4::ONE; LIVE].into_iter().collect();
     let mut ids: Vec<_> = pool.ids().collect();
+    let mut refilled = Pool::new();
+    let first_of_refilled = refilled.insert(Vec4::ONE);
     let (mut peak_room, mut worst_ratio, mut resident) = (0, 0.0_f64, Vec::new());
 
     for frame in 1..=FRAMES {
@@ -78,6 +89,9 @@ fn memory_is_flat_and_the_buffer_stays_near_the_live_set() {
         let pushes = random.u64(..20);
         (0..pushes).for_each(|_| _ = arena.push(&Vec4::ONE).unwrap());
         push_lists(&mut arena, &mut pool, &mut ids, &mut random);
+        refill(&mut refilled);
+        assert!(!refilled.contains(first_of_refilled));
+        arena.push_list(&refilled, refilled.ids()).unwrap();
 
         let mut encoder = device.create_command_encoder(&Default::default());
         arena.flush_into(&mut encoder).unwrap();
@@ -90,8 +104,8 @@ fn memory_is_flat_and_the_buffer_stays_near_the_live_set() {
         worst_ratio = worst_ratio.max(arena.buffer().size() as f64 / peak_room as f64);
         if frame % (FRAMES / 10) == 0 {
             resident.push(resident_bytes());
-            // One page of lists, and the copies of two pools.
-            assert!(arena.stats().list_bytes <= (64 + 32 + 4) << 10);
+            // One page of lists, and the copies of three pools.
+            assert!(arena.stats().list_bytes <= (64 + 32 + 4 + 1) << 10);
             println!("frame {frame}: {} KiB resident, {:?}", resident_bytes() >> 10, arena.stats());
         }
     }
@@ -99,7 +113,7 @@ fn memory_is_flat_and_the_buffer_stays_near_the_live_set() {
         "live slots peaked at {peak_room} bytes; the buffer, at {worst_ratio:.2} times the peak so far"
     );
     assert!(worst_ratio <= 2.5);
-    assert_eq!(pool.slot_count(), LIVE);
+    assert_eq!([pool.slot_count(), refilled.slot_count()], [LIVE, REFILLED]);
     let (early, late) = resident.split_at(resident.len() / 2);
     let most = |samples: &[usize]| samples.iter().copied().max().unwrap();
     assert!(most(late) <= most(early) + (2 << 20));

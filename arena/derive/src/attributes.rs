@@ -8,12 +8,14 @@ use syn::parse::Parse;
 use syn::{Attribute, DeriveInput, ExprPath, Ident, LitStr, Path, Result, Type, parse_quote};
 
 /// The attributes that say how a field is packed, each with its marker type in the library.
-const FORMS: [(&str, &str); 7] = [
+const FORMS: [(&str, &str); 9] = [
     ("vector", "AsVector"),
     ("matrix", "AsMatrix"),
     ("array", "AsArray"),
     ("packed", "AsPacked"),
     ("columns", "AsColumns"),
+    ("rows", "AsRows"),
+    ("id", "AsId"),
     ("bitflags", "AsBitflags"),
     ("mint", "AsMint"),
 ];
@@ -143,9 +145,9 @@ impl FieldOptions {
             self.count = true;
         } else {
             return Err(option.error(
-                "a field takes `vector`, `matrix`, `array`, `packed`, `columns`, `bitflags`, \
-                 `mint`, `into = Type`, `with = function`, `prefix`, `count`, `skip` and \
-                 `rename = \"name\"`",
+                "a field takes `vector`, `matrix`, `array`, `packed`, `columns`, `rows`, `id`, \
+                 `bitflags`, `mint`, `into = Type`, `with = function`, `prefix`, `count`, `skip` \
+                 and `rename = \"name\"`",
             ));
         }
         Ok(())

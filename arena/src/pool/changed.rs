@@ -22,24 +22,55 @@ impl Backlog {
     }
 }
 
+/// What a reader keeps in step with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Reads {
+    /// The packed bytes of each slot.
+    Bytes,
+    /// Skipped fields too, and whether the value's owners are gone.
+    Everything,
+}
+
 /// A change costs one bit here, however many readers there are.
 #[derive(Debug, Default)]
 pub(super) struct Changed {
     pub marks: SlotSet,
-    backlogs: Vec<Backlog>,
+    /// The slots whose packed bytes are as they were, but which may differ otherwise.
+    pub same_bytes: SlotSet,
+    backlogs: Vec<(Backlog, Reads)>,
 }
 
 impl Changed {
-    pub fn add_reader(&mut self, occupied: &SlotSet) -> Backlog {
+    pub fn add_reader(&mut self, occupied: &SlotSet, reads: Reads) -> Backlog {
         self.hand_over();
         let slots = Arc::new(Mutex::new(occupied.clone()));
-        self.backlogs.push(Backlog(Arc::clone(&slots)));
+        self.backlogs.push((Backlog(Arc::clone(&slots)), reads));
         Backlog(slots)
     }
 
     pub fn hand_over(&mut self) {
-        self.backlogs.retain(|backlog| !backlog.is_orphaned());
-        self.backlogs.iter().for_each(|backlog| backlog.slots().insert_all(&self.marks));
+        self.backlogs.retain(|(backlog, _)| !backlog.is_orphaned());
+        for (backlog, reads) in &self.backlogs {
+            let mut slots = backlog.slots();
+            slots.insert_all(&self.marks);
+            if *reads == Reads::Everything {
+                slots.insert_all(&self.same_bytes);
+            }
+        }
         self.marks.clear();
+        self.same_bytes.clear();
+    }
+
+    #[inline]
+    pub fn make_room(&mut self, index: u32) {
+        self.marks.make_room(index);
+        self.same_bytes.make_room(index);
+    }
+
+    /// Forgets the slots from `count` on, once the readers have learnt that they were emptied.
+    pub fn shrink_to(&mut self, count: u32) {
+        self.hand_over();
+        self.marks.shrink_to(count);
+        self.same_bytes.shrink_to(count);
     }
 }

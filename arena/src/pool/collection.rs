@@ -1,20 +1,20 @@
 //! The collection itself.
 
-use std::any::type_name;
 use std::borrow::Borrow;
-use std::fmt;
 use std::ops::{Index, IndexMut};
+use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::changed::{Backlog, Changed};
-use super::generations::{Generations, Identity};
+use super::changed::Changed;
+use super::generations::Generations;
 use super::id::Id;
-use super::slot_set::SlotSet;
-use crate::error::{Error, Result};
-
-/// The memory for a list's indices grows by a page.
-const INDICES_AT_ONCE: usize = 1024;
+use super::owned_id::OwnedId;
+use super::owners::{Dropped, Owners};
+use super::slot_set::{SlotSet, WORD};
+use crate::packing::with_slot;
+use crate::plan::ones;
+use crate::uniform::Uniform;
 
 /// Many values of one type that come, go and change, and stay on the GPU between frames.
 ///
@@ -35,34 +35,16 @@ const INDICES_AT_ONCE: usize = 1024;
 ///
 /// Indexing panics for an id that is dead or from another pool; [`get`](Self::get) returns `None`.
 ///
-/// Creating a pool panics if 4,194,303 are alive, and inserting panics past 67,108,864 slots. A
-/// slot is retired once it has held from 32,768 to 65,535 values, so that no id can return.
+/// Creating a pool panics if 4,194,303 are alive, and inserting panics past 67,108,864 slots.
 pub struct Pool<T> {
-    pub(super) slots: Vec<Slot<T>>,
+    pub(super) slots: Vec<Option<T>>,
     pub(super) generations: Generations,
-    occupied: SlotSet,
-    first_vacant: Option<u32>,
-    len: usize,
+    pub(super) occupied: SlotSet,
+    occupied_count: usize,
     /// An arena takes these through `&self`.
     pub(super) changed: Mutex<Changed>,
-}
-
-#[derive(Debug)]
-pub(super) enum Slot<T> {
-    Occupied(T),
-    Vacant { next: Option<u32> },
-}
-
-impl<T> Slot<T> {
-    #[inline(always)]
-    pub fn value(&self) -> Option<&T> {
-        if let Self::Occupied(value) = self { Some(value) } else { None }
-    }
-
-    #[inline(always)]
-    pub fn value_mut(&mut self) -> Option<&mut T> {
-        if let Self::Occupied(value) = self { Some(value) } else { None }
-    }
+    /// Made when the first value is owned.
+    owners: Option<Box<Owners>>,
 }
 
 impl<T> Pool<T> {
@@ -72,9 +54,9 @@ impl<T> Pool<T> {
             slots: Vec::new(),
             generations: Generations::new(),
             occupied: SlotSet::default(),
-            first_vacant: None,
-            len: 0,
+            occupied_count: 0,
             changed: Mutex::default(),
+            owners: None,
         }
     }
 
@@ -91,20 +73,35 @@ impl<T> Pool<T> {
     ///
     /// Where [`Vec::reserve`] does.
     pub fn reserve(&mut self, additional: usize) {
-        // Not counting on vacant slots, which may be retired.
-        self.slots.reserve(additional);
-        self.generations.by_slot.reserve(additional);
-        self.changed.get_mut().marks.words.reserve(additional.div_ceil(u64::BITS as usize));
+        let new_slots = additional.saturating_sub(self.slots.len() - self.occupied_count);
+        self.slots.reserve(new_slots);
+        self.generations.reserve(new_slots);
+    }
+
+    /// Gives back the vacant slots behind the last value, and all spare room. Every live id stays
+    /// good, since no value moves.
+    pub fn shrink_to_fit(&mut self) {
+        self.remove_dropped();
+        let last = self.occupied.masks().last();
+        let count = last.map_or(0, |(first, mask)| first + WORD - mask.leading_zeros());
+        self.generations.truncate(count);
+        self.slots.truncate(count as usize);
+        self.slots.shrink_to_fit();
+        self.occupied.shrink_to(count);
+        self.changed.get_mut().shrink_to(count);
+        if let Some(owners) = &mut self.owners {
+            owners.shrink_to(count);
+        }
     }
 
     /// How many values it holds.
     pub fn len(&self) -> usize {
-        self.len
+        self.len_without(self.dropped().as_deref())
     }
 
     /// Whether it holds no value.
     pub fn is_empty(&self) -> bool {
-        self.len == 0
+        self.len() == 0
     }
 
     /// How many slots it has, vacant ones included. Every [index](Id::index) is below this.
@@ -112,24 +109,58 @@ impl<T> Pool<T> {
         self.slots.len()
     }
 
-    /// Adds a value, in a vacant slot if there is one.
+    /// Adds a value, in the lowest vacant slot if there is one.
     #[inline]
     pub fn insert(&mut self, value: T) -> Id<T> {
-        let index = self.first_vacant.unwrap_or_else(|| self.add_slot());
-        let Slot::Vacant { next } = self.replace(index, Slot::Occupied(value)) else {
-            unreachable!("only vacant slots are linked")
-        };
-        self.first_vacant = next;
+        self.remove_dropped();
+        let index = self.generations.take_slot();
+        let changed = self.changed.get_mut();
+        if let Some(slot) = self.slots.get_mut(index as usize) {
+            *slot = Some(value);
+        } else {
+            self.slots.push(Some(value));
+            self.occupied.make_room(index);
+            changed.make_room(index);
+        }
+        changed.marks.insert(index);
         self.occupied.insert(index);
-        self.len += 1;
+        self.occupied_count += 1;
         self.generations.id(index)
+    }
+
+    /// Adds a value that goes when the [`OwnedId`] and its clones are dropped.
+    #[inline]
+    pub fn insert_owned(&mut self, value: T) -> OwnedId<T> {
+        let id = self.insert(value);
+        self.own(id).expect("it has just been inserted")
+    }
+
+    /// Makes an owner for a value, or one more. Returns `None` if the value is gone.
+    #[inline]
+    pub fn own(&mut self, id: impl Borrow<Id<T>>) -> Option<OwnedId<T>> {
+        let id = *id.borrow();
+        self.get(id)?;
+        let claim = self.owners.get_or_insert_default().share(id.index())?;
+        Some(OwnedId::new(id, claim))
+    }
+
+    /// Removes the values whose [`OwnedId`]s have all been dropped.
+    ///
+    /// Each call that inserts, visits mutably, clears or shrinks starts with this, so they never
+    /// pile up. Call it yourself to have them dropped now, or gone from a
+    /// [bound pool](crate::Arena::bind_pool).
+    #[inline]
+    pub fn remove_dropped(&mut self) {
+        if self.owners.as_ref().is_some_and(|owners| owners.has_news()) {
+            self.vacate_dropped();
+        }
     }
 
     /// Takes a value out. Its id is dead from then on, and lists already pushed still show it.
     #[inline]
     pub fn remove(&mut self, id: impl Borrow<Id<T>>) -> Option<T> {
         let id = *id.borrow();
-        self.contains(id).then(|| self.vacate(id.index()))
+        if self.contains(id) { self.vacate(id.index()) } else { None }
     }
 
     /// Removes the values for which `keep` returns false.
@@ -137,23 +168,22 @@ impl<T> Pool<T> {
     /// Since `keep` may change them, **every value counts as changed**. Where few go in a frame,
     /// find them with [`iter`](Self::iter) and [`remove`](Self::remove) them.
     pub fn retain(&mut self, mut keep: impl FnMut(Id<T>, &mut T) -> bool) {
-        for index in 0..self.slots.len() as u32 {
-            let Some(value) = self.slots[index as usize].value_mut() else { continue };
-            self.changed.get_mut().marks.insert(index);
-            if !keep(self.generations.id(index), value) {
-                self.vacate(index);
+        self.remove_dropped();
+        let mut words = self.occupied.all_words();
+        while let Some((first, mask)) = self.occupied.next_mask(&mut words) {
+            self.changed.get_mut().marks.insert_mask(first, mask);
+            for index in ones(mask).map(|bit| first + bit) {
+                let value = self.slots[index as usize].as_mut().expect("it is occupied");
+                if !keep(self.generations.id(index), value) {
+                    self.vacate(index);
+                }
             }
         }
     }
 
     /// Removes every value, and keeps the memory.
     pub fn clear(&mut self) {
-        // Backwards, so that the slots fill again from the front.
-        for index in (0..self.slots.len()).rev() {
-            if self.slots[index].value().is_some() {
-                self.vacate(index as u32);
-            }
-        }
+        self.retain(|_, _| false);
     }
 
     /// Whether `id` names a value of this pool.
@@ -166,7 +196,7 @@ impl<T> Pool<T> {
     #[inline]
     pub fn get(&self, id: impl Borrow<Id<T>>) -> Option<&T> {
         let id = *id.borrow();
-        if self.contains(id) { self.at(id.index()) } else { None }
+        if self.contains(id) { self.slots[id.index() as usize].as_ref() } else { None }
     }
 
     /// Like [`get`](Self::get), and marks the value as changed.
@@ -177,37 +207,93 @@ impl<T> Pool<T> {
             return None;
         }
         self.changed.get_mut().marks.insert(id.index());
-        self.slots[id.index() as usize].value_mut()
+        self.slots[id.index() as usize].as_mut()
     }
 
-    fn add_slot(&mut self) -> u32 {
-        let index = self.generations.add_slot();
-        self.slots.push(Slot::Vacant { next: None });
-        if index.is_multiple_of(u64::BITS) {
-            self.changed.get_mut().marks.words.push(0);
-            self.occupied.words.push(0);
+    /// Stores `value`, and has it sent only if its packed bytes differ from the old value's.
+    /// Returns whether they do. Skipped fields are stored either way.
+    ///
+    /// ```
+    /// # use {glam::Vec4, uniform_arena::Pool};
+    /// let mut tints = Pool::new();
+    /// let red = tints.insert(Vec4::X);
+    /// assert!(!tints.set_if_changed(red, Vec4::X));
+    /// assert!(tints.set_if_changed(red, Vec4::Y));
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// As `pool[id] = value` does, if `id` is dead or from another pool.
+    #[inline]
+    #[track_caller]
+    pub fn set_if_changed(&mut self, id: impl Borrow<Id<T>>, value: T) -> bool
+    where
+        T: Uniform,
+    {
+        let id = *id.borrow();
+        let differs = with_slot(&self[id], |old| with_slot(&value, |new| old != new));
+        let Changed { marks, same_bytes, .. } = self.changed.get_mut();
+        if differs { marks } else { same_bytes }.insert(id.index());
+        self.slots[id.index() as usize] = Some(value);
+        differs
+    }
+
+    /// The id of the value at `index`, or `None` if that slot is vacant or past the last.
+    ///
+    /// This is for picking: a shader writes the index of the value that it draws, and you read it
+    /// back. A slot is reused, so ask before you insert again, or the answer may be a newcomer.
+    ///
+    /// ```
+    /// # use uniform_arena::Pool;
+    /// let mut names = Pool::new();
+    /// let door = names.insert("door");
+    /// assert_eq!(names.id_at(door.index()), Some(door));
+    /// names.remove(door);
+    /// assert_eq!(names.id_at(door.index()), None);
+    /// ```
+    #[inline]
+    pub fn id_at(&self, index: u32) -> Option<Id<T>> {
+        let is_dropped = self.owners.as_ref().is_some_and(|owners| owners.is_dropped(index));
+        (self.occupied.contains(index) && !is_dropped).then(|| self.generations.id(index))
+    }
+
+    /// The values that have lost their owners, if there may be any.
+    #[inline]
+    pub(super) fn dropped(&self) -> Option<Arc<Dropped>> {
+        let owners = self.owners.as_ref().filter(|owners| owners.has_news())?;
+        let same_bytes = &mut self.changed.lock().same_bytes;
+        Some(owners.dropped(|index| same_bytes.insert(index)))
+    }
+
+    pub(super) fn len_without(&self, dropped: Option<&Dropped>) -> usize {
+        self.occupied_count - dropped.map_or(0, |dropped| dropped.count)
+    }
+
+    /// A value may own others of its pool, so this goes on until no drop has led to another.
+    #[cold]
+    fn vacate_dropped(&mut self) {
+        while let Some(owners) = self.owners.as_mut().filter(|owners| owners.has_news()) {
+            let mut values = Vec::new();
+            for index in owners.take_news() {
+                if self.owners.as_ref().is_some_and(|owners| owners.is_dropped(index)) {
+                    // A destructor may panic, so none runs before all of the news is dealt with.
+                    values.extend(self.vacate(index).filter(|_| std::mem::needs_drop::<T>()));
+                }
+            }
         }
-        index
     }
 
     #[inline]
-    fn vacate(&mut self, index: u32) -> T {
-        let Slot::Occupied(value) = self.replace(index, Slot::Vacant { next: self.first_vacant })
-        else {
-            unreachable!("the caller saw a value there")
-        };
-        if self.generations.advance(index) {
-            self.first_vacant = Some(index);
-        }
-        self.occupied.remove(index);
-        self.len -= 1;
-        value
-    }
-
-    #[inline]
-    fn replace(&mut self, index: u32, slot: Slot<T>) -> Slot<T> {
+    fn vacate(&mut self, index: u32) -> Option<T> {
+        let value = self.slots[index as usize].take()?;
         self.changed.get_mut().marks.insert(index);
-        std::mem::replace(&mut self.slots[index as usize], slot)
+        self.occupied.remove(index);
+        self.occupied_count -= 1;
+        if let Some(owners) = &mut self.owners {
+            owners.forget(index);
+        }
+        self.generations.release(index);
+        Some(value)
     }
 
     #[cold]
@@ -216,69 +302,6 @@ impl<T> Pool<T> {
         let problem =
             if self.generations.issued(id) { "was removed" } else { "is of another pool" };
         panic!("{id:?} {problem}; `get` returns `None` for such an id")
-    }
-}
-
-/// What an arena needs to keep a copy.
-impl<T> Pool<T> {
-    #[inline(always)]
-    pub(crate) fn at(&self, index: u32) -> Option<&T> {
-        self.slots[index as usize].value()
-    }
-
-    pub(crate) fn identity(&self) -> Identity {
-        self.generations.identity
-    }
-
-    pub(crate) fn occupied(&self) -> &SlotSet {
-        &self.occupied
-    }
-
-    /// The id of the value in a slot, if there is one.
-    #[inline]
-    pub fn id_at(&self, index: u32) -> Option<Id<T>> {
-        self.occupied.contains(index).then(|| self.generations.id(index))
-    }
-
-    /// A backlog that starts with every value, and gains each later change.
-    pub(crate) fn add_reader(&self) -> Backlog {
-        self.changed.lock().add_reader(&self.occupied)
-    }
-
-    /// Brings every backlog up to date. None may be locked.
-    pub(crate) fn hand_over_changes(&self) {
-        self.changed.lock().hand_over();
-    }
-
-    /// Writes the indices of `ids` to the start of `memory`, unless the pool lacks one of them.
-    #[inline(always)]
-    pub(crate) fn find_indices<'a>(
-        &self,
-        mut ids: impl Iterator<Item: Borrow<Id<T>>>,
-        memory: &'a mut Vec<u32>,
-    ) -> Result<&'a [u32]> {
-        let (is_live, mut len) = (self.generations.checker(), 0);
-        loop {
-            // Filling a slice keeps the loop in registers, as pushing would not.
-            for place in &mut memory[len..] {
-                let Some(id) = ids.next().map(|id| *id.borrow()) else { break };
-                if !is_live(id) {
-                    return Err(self.refuse_listed(id, len));
-                }
-                *place = id.index();
-                len += 1;
-            }
-            if len < memory.len() {
-                return Ok(&memory[..len]);
-            }
-            memory.resize(len + INDICES_AT_ONCE, 0);
-        }
-    }
-
-    #[cold]
-    fn refuse_listed(&self, id: Id<T>, position: usize) -> Error {
-        let (position, foreign) = (position as u64, !self.generations.issued(id));
-        Error::DeadId { pool: type_name::<T>(), position, index: id.index(), foreign }
     }
 }
 
@@ -310,11 +333,5 @@ impl<T, I: Borrow<Id<T>>> IndexMut<I> for Pool<T> {
             self.refuse_index(id);
         }
         self.get_mut(id).expect("a live id has a value")
-    }
-}
-
-impl<T: fmt::Debug> fmt::Debug for Pool<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_map().entries(self).finish()
     }
 }

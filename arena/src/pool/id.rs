@@ -6,10 +6,7 @@ use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 use std::num::NonZeroU64;
 
-use crate::__derive::Component;
-use crate::Uniform;
-use crate::handle::About;
-use crate::layout::{Extent, Layout, Scalar};
+use crate::uniform::About;
 
 pub(super) const NUMBER_BITS: u32 = 22;
 pub(crate) const INDEX_SHIFT: u32 = NUMBER_BITS + u16::BITS;
@@ -20,10 +17,11 @@ pub(super) const INDEX_BITS: u32 = u64::BITS - INDEX_SHIFT;
 /// It is 8 bytes, and so is an `Option` of it. Once its value is gone it is dead for good: it never
 /// comes to name another value, in its own pool or any other. Ids sort by their index.
 ///
-/// As a field of a [`Uniform`] it packs as its [index](Self::index), a `u32`, with which a shader
-/// can read a [bound pool](crate::Arena::bind_pool). Nothing checks that such a field is still live.
+/// As a field with `#[uniform(id)]` it packs as a `vec2u`, with which a shader can read a
+/// [bound pool](crate::Arena::bind_pool), and finds zeros once the value is gone. Its
+/// [index](Self::index) takes half the room, but names whatever comes to fill the slot.
 pub struct Id<T> {
-    /// From the top: the index, the slot's generation, and the pool's number, which is never 0.
+    /// From the top: the index, the slot's generation, and a number of the pool's, never 0.
     bits: NonZeroU64,
     about: About<T>,
 }
@@ -34,6 +32,11 @@ impl<T> Id<T> {
         let bits = u64::from(index) << INDEX_SHIFT | u64::from(generation) << NUMBER_BITS;
         let bits = NonZeroU64::new(bits | u64::from(pool)).expect("pools are numbered from 1");
         Self { bits, about: PhantomData }
+    }
+
+    #[inline]
+    pub(super) fn from_bits(bits: u64) -> Option<Self> {
+        NonZeroU64::new(bits).map(|bits| Self { bits, about: PhantomData })
     }
 
     /// Its slot in the pool, and in the array that shaders read. A removed value's slot is reused.
@@ -57,23 +60,6 @@ impl<T> Id<T> {
     pub(super) fn pool(self) -> u32 {
         self.bits.get() as u32 % (1 << NUMBER_BITS)
     }
-}
-
-impl<T> Uniform for Id<T> {
-    const EXTENT: Extent = u32::EXTENT;
-
-    #[inline]
-    fn pack(&self, out: &mut [u8]) {
-        self.index().pack(out);
-    }
-
-    fn layout() -> Layout {
-        u32::layout()
-    }
-}
-
-impl<T> Component for Id<T> {
-    const SCALAR: Scalar = Scalar::U32;
 }
 
 impl<T> Clone for Id<T> {

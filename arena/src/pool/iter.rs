@@ -1,28 +1,41 @@
 //! Visiting a pool's values.
 
+use std::fmt;
 use std::iter::FusedIterator;
+use std::ops::Range;
 use std::slice;
+use std::sync::Arc;
 
-use super::collection::{Pool, Slot};
+use super::collection::Pool;
 use super::generations::Generations;
 use super::id::Id;
+use super::owners::Dropped;
+use super::slot_set::{SlotSet, WORD};
 
 impl<T> Pool<T> {
     /// Every value with its id, by rising index.
+    #[inline]
     pub fn iter(&self) -> Iter<'_, T> {
-        Iter { slots: self.slots.iter(), generations: &self.generations, left: self.len() }
+        let dropped = self.dropped();
+        let left = self.len_without(dropped.as_deref());
+        let indices = Indices::new(&self.occupied, self.occupied.all_words(), dropped);
+        Iter { indices, slots: &self.slots, generations: &self.generations, left }
     }
 
     /// Like [`iter`](Self::iter). Each value that it yields counts as changed.
+    #[inline]
     pub fn iter_mut(&mut self) -> IterMut<'_, T> {
-        let changed = &mut self.changed.get_mut().marks;
-        changed.maybe_any = true;
-        IterMut::new(&mut self.slots, &mut changed.words, &self.generations, 0)
+        self.remove_dropped();
+        let changed = self.changed.get_mut().marks.words_mut(&self.occupied);
+        IterMut::new(&mut self.slots, changed, 0, &self.occupied, &self.generations)
     }
 
     /// The id of every value, by rising index.
+    #[inline]
     pub fn ids(&self) -> impl ExactSizeIterator<Item = Id<T>> + Clone {
-        self.iter().map(|(id, _)| id)
+        // Not through the values, which would bring each into the cache.
+        let Iter { mut indices, generations, left, .. } = self.iter();
+        (0..left).map(move |_| generations.id(indices.next().expect("they were counted")))
     }
 
     /// Every value, by rising index.
@@ -49,13 +62,46 @@ impl<T> Pool<T> {
     /// assert!(sparks.values().all(|spark| spark.y == 1.0));
     /// ```
     pub fn chunks_mut(&mut self, slots: usize) -> impl ExactSizeIterator<Item = IterMut<'_, T>> {
+        self.remove_dropped();
         // Whole words of marks, so that no two threads share one.
-        let words = slots.clamp(1, self.slots.len().max(1)).div_ceil(u64::BITS as usize);
-        let slots = words * u64::BITS as usize;
-        let (changed, generations) = (&mut self.changed.get_mut().marks, &self.generations);
-        changed.maybe_any = true;
-        let parts = self.slots.chunks_mut(slots).zip(changed.words.chunks_mut(words)).enumerate();
-        parts.map(move |(part, (own, words))| IterMut::new(own, words, generations, part * slots))
+        let words = slots.clamp(1, self.slots.len().max(1)).div_ceil(WORD as usize);
+        let (occupied, generations) = (&self.occupied, &self.generations);
+        let changed = self.changed.get_mut().marks.words_mut(occupied);
+        let parts = self.slots.chunks_mut(words * WORD as usize).zip(changed.chunks_mut(words));
+        parts.enumerate().map(move |(part, (slots, changed))| {
+            IterMut::new(slots, changed, (part * words) as u32, occupied, generations)
+        })
+    }
+}
+
+/// The occupied slots within some words, without those whose owners are gone.
+#[derive(Clone, Debug)]
+struct Indices<'a> {
+    occupied: &'a SlotSet,
+    dropped: Option<Arc<Dropped>>,
+    words: Range<u32>,
+    /// The first slot of the word at hand, and what is left of that word.
+    first: u32,
+    mask: u64,
+}
+
+impl<'a> Indices<'a> {
+    #[inline]
+    fn new(occupied: &'a SlotSet, words: Range<u32>, dropped: Option<Arc<Dropped>>) -> Self {
+        Self { occupied, dropped, words, first: 0, mask: 0 }
+    }
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<u32> {
+        while self.mask == 0 {
+            (self.first, self.mask) = self.occupied.next_mask(&mut self.words)?;
+            if let Some(dropped) = &self.dropped {
+                self.mask &= !dropped.slots.mask(self.first / WORD);
+            }
+        }
+        let index = self.first + self.mask.trailing_zeros();
+        self.mask &= self.mask - 1;
+        Some(index)
     }
 }
 
@@ -63,7 +109,8 @@ impl<T> Pool<T> {
 #[derive(Debug)]
 #[must_use]
 pub struct Iter<'a, T> {
-    slots: slice::Iter<'a, Slot<T>>,
+    indices: Indices<'a>,
+    slots: &'a [Option<T>],
     generations: &'a Generations,
     left: usize,
 }
@@ -74,9 +121,8 @@ impl<'a, T> Iterator for Iter<'a, T> {
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         self.left = self.left.checked_sub(1)?;
-        let value = self.slots.find_map(Slot::value)?;
-        let index = self.generations.by_slot.len() - self.slots.len() - 1;
-        Some((self.generations.id(index as u32), value))
+        let index = self.indices.next()?;
+        Some((self.generations.id(index), self.slots[index as usize].as_ref()?))
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
@@ -90,7 +136,7 @@ impl<T> FusedIterator for Iter<'_, T> {}
 
 impl<T> Clone for Iter<'_, T> {
     fn clone(&self) -> Self {
-        Self { slots: self.slots.clone(), ..*self }
+        Self { indices: self.indices.clone(), ..*self }
     }
 }
 
@@ -99,21 +145,28 @@ impl<T> Clone for Iter<'_, T> {
 #[derive(Debug)]
 #[must_use]
 pub struct IterMut<'a, T> {
-    slots: std::iter::Enumerate<slice::IterMut<'a, Slot<T>>>,
-    /// The marks of those slots.
+    indices: Indices<'a>,
+    /// The slots from `next_index` on.
+    slots: slice::IterMut<'a, Option<T>>,
+    next_index: u32,
+    /// The marks, from `first_word` on.
     changed: &'a mut [u64],
+    first_word: u32,
     generations: &'a Generations,
-    first: usize,
 }
 
 impl<'a, T> IterMut<'a, T> {
+    #[inline]
     fn new(
-        slots: &'a mut [Slot<T>],
+        slots: &'a mut [Option<T>],
         changed: &'a mut [u64],
+        first_word: u32,
+        occupied: &'a SlotSet,
         generations: &'a Generations,
-        first: usize,
     ) -> Self {
-        Self { slots: slots.iter_mut().enumerate(), changed, generations, first }
+        let indices = Indices::new(occupied, first_word..first_word + changed.len() as u32, None);
+        let (slots, next_index) = (slots.iter_mut(), first_word * WORD);
+        Self { indices, slots, next_index, changed, first_word, generations }
     }
 }
 
@@ -122,9 +175,11 @@ impl<'a, T> Iterator for IterMut<'a, T> {
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        let (at, value) = self.slots.find_map(|(at, slot)| Some((at, slot.value_mut()?)))?;
-        self.changed[at / u64::BITS as usize] |= 1 << (at % u64::BITS as usize);
-        Some((self.generations.id((self.first + at) as u32), value))
+        let index = self.indices.next()?;
+        let value = self.slots.nth((index - self.next_index) as usize)?.as_mut()?;
+        self.next_index = index + 1;
+        self.changed[(index / WORD - self.first_word) as usize] |= 1 << (index % WORD);
+        Some((self.generations.id(index), value))
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
@@ -163,5 +218,11 @@ impl<T> FromIterator<T> for Pool<T> {
         let mut pool = Self::new();
         pool.extend(values);
         pool
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for Pool<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map().entries(self).finish()
     }
 }

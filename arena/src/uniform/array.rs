@@ -1,10 +1,11 @@
 //! Arrays at std140's stride.
 
+use uniform_arena_layout::{Extent, Layout, Rules};
+
 use super::form::{AsItself, Each, Indexed, Inherited, PackAs, UnpackAs};
-use super::unpack::{take, try_array};
-use super::{Uniform, Unpack};
-use crate::Result;
-use crate::layout::{Extent, Layout, Rules};
+use super::pack::Uniform;
+use super::unpack::{Unpack, take, try_array};
+use crate::error::Result;
 
 /// A [`Uniform`] whose arrays have only one meaning: anything but a scalar.
 ///
@@ -19,6 +20,10 @@ use crate::layout::{Extent, Layout, Rules};
 #[diagnostic::on_unimplemented(
     message = "an array of `{Self}` needs an attribute that says how shaders see it",
     label = "a vector, a matrix or an array?",
+    note = "glam's types: turn on uniform-arena's feature for your version of glam, which is \
+            `glam` for 0.34, and `glam-030` to `glam-033` for 0.30 to 0.33",
+    note = "`Id<T>`: add `#[uniform(id)]` for a `vec2u` that shaders can check, or store \
+            `id.index()` in a `u32`",
     note = "`#[uniform(vector)]` makes `[f32; 3]` a `vec3`, in 12 bytes",
     note = "`#[uniform(matrix)]` makes `[[f32; 4]; 4]` or `[f32; 16]` a `mat4x4`, in 64 bytes",
     note = "`#[uniform(array)]` keeps it an array, at 16 bytes for each scalar",

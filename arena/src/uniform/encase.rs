@@ -8,11 +8,13 @@ macro_rules! encased {
         pub mod $encase {
             use ::$encase::internal::{CreateFrom, WriteInto};
             use ::$encase::{ShaderSize, StorageBuffer};
+            use uniform_arena_layout::{Extent, Layout};
 
-            use crate::layout::{Extent, Layout};
+            use crate::error::Result;
+            use crate::uniform::array::Element;
+            use crate::uniform::pack::Uniform;
             use crate::uniform::raw::{opaque_extent, opaque_layout};
-            use crate::uniform::unpack::take;
-            use crate::{Element, Result, Uniform, Unpack};
+            use crate::uniform::unpack::{Unpack, take};
 
             /// Stores a `ShaderType` of a fixed size with the bytes that encase gives it, so that
             /// its shaders stay as they are.

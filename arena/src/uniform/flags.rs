@@ -1,12 +1,12 @@
 //! The types of the bitflags crate, as `u32`.
 
 use bitflags::Flags;
+use uniform_arena_layout::{Extent, Layout};
 
 use super::form::{AsBitflags, PackAs, UnpackAs};
-use super::unpack::{no_such_value, take};
-use super::{Uniform, Unpack};
-use crate::Result;
-use crate::layout::{Extent, Layout};
+use super::pack::Uniform;
+use super::unpack::{Unpack, no_such_value, take};
+use crate::error::Result;
 
 #[inline]
 pub fn flag_bits<F: Flags<Bits: Into<u32>>>(flags: &F) -> u32 {

@@ -2,14 +2,21 @@
 
 use std::marker::PhantomData;
 
-use super::{Uniform, Unpack};
-use crate::Result;
-use crate::layout::{Extent, Layout};
+use uniform_arena_layout::{Extent, Layout};
+
+use super::pack::Uniform;
+use super::unpack::Unpack;
+use crate::error::Result;
 
 /// [`Uniform`], for a field with the attribute that `Form` stands for.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not fit this field's `#[uniform(…)]` attribute",
     label = "cannot be packed in that way",
+    note = "glam's types: turn on uniform-arena's feature for your version of glam, which is \
+            `glam` for 0.34, and `glam-030` to `glam-033` for 0.30 to 0.33",
+    note = "`id` takes an `Id<T>`, an `OwnedId<T>` or an `Option` of either, and no other \
+            attribute takes those",
+    note = "`rows` takes `Affine3A`, `Affine3`, `Mat4`, and `[[f32; ROWS]; 4]` with 3 or 4 rows",
     note = "`vector` takes `[S; 2]` to `[S; 4]`, and `array` and `packed` take any `[S; N]`, \
             where `S` is `f32`, `i32`, `u32` or `bool`",
     note = "`packed` also takes arrays of `u8`, `i8`, `u16` and `i16`, and `bitflags` takes a type \
@@ -33,7 +40,8 @@ pub trait PackAs<Form> {
     message = "`{Self}` cannot be read back through this field's `#[uniform(…)]` attribute",
     label = "its packing has no inverse",
     note = "`into = T` and `mint` need `From` in both directions",
-    note = "a reference cannot be unpacked; a `Box` can"
+    note = "a reference cannot be unpacked; a `Box` can",
+    note = "an `OwnedId` cannot be unpacked; an `Id` can"
 )]
 pub trait UnpackAs<Form>: PackAs<Form> + Sized {
     fn unpack(bytes: &[u8]) -> Result<Self>;
@@ -72,6 +80,10 @@ pub enum AsArray {}
 pub enum AsPacked {}
 /// `#[uniform(columns)]`.
 pub enum AsColumns {}
+/// `#[uniform(rows)]`.
+pub enum AsRows {}
+/// `#[uniform(id)]`.
+pub enum AsId {}
 /// `#[uniform(bitflags)]`.
 pub enum AsBitflags {}
 /// `#[uniform(mint)]`.
@@ -97,7 +109,7 @@ macro_rules! inherited {
         }
     )+};
 }
-inherited!(AsVector, AsMatrix, AsArray, AsPacked, AsColumns);
+inherited!(AsVector, AsMatrix, AsArray, AsPacked, AsColumns, AsRows, AsId);
 
 impl<Form> Inherited for Each<Form> {
     type ByElement = Form;

@@ -46,7 +46,7 @@ macro_rules! matrices {
             }
         }
 
-        through!(@back [] crate::Unpack, $ty => Matrix<$columns, $rows>, |m| Self::from_cols_array_2d(&m.0));
+        through!(@back [] Unpack, $ty => Matrix<$columns, $rows>, |m| Self::from_cols_array_2d(&m.0));
         #[diagnostic::do_not_recommend]
         impl Element for $ty {}
         matrix_by_name!($ty = $columns x $rows);
@@ -60,6 +60,15 @@ macro_rules! two_row_matrices {
             |m| Matrix(m.to_cols_array_2d()), |m| Self::from_cols_array_2d(&m.0)
         );
         matrix_by_name!($ty = $columns x 2);
+    )+};
+}
+
+macro_rules! affine_rows {
+    ($($ty:ty),+) => {$(
+        through!(
+            impl[] AsRows, $ty => Matrix<3, 4>,
+            |m| to_rows(m.to_cols_array_2d()), |m| Self::from_cols_array_2d(&from_rows(m))
+        );
     )+};
 }
 
@@ -78,12 +87,16 @@ macro_rules! version {
         #[cfg(feature = $feature)]
         mod $glam {
             use ::$glam::*;
+            use uniform_arena_layout::{Extent, Layout};
 
-            use crate::layout::{Extent, Layout};
-            use crate::uniform::form::{AsColumns, AsPacked};
+            use crate::uniform::array::Element;
+            use crate::uniform::form::{AsColumns, AsPacked, AsRows};
             use crate::uniform::matrix::Matrix;
+            use crate::uniform::pack::Uniform;
+            use crate::uniform::rows::{from_rows, to_rows};
+            use crate::uniform::through::through;
+            use crate::uniform::unpack::Unpack;
             use crate::uniform::vector::Vector;
-            use crate::{Element, Uniform};
 
             vectors!(f32: Vec2 = 2, Vec3 = 3, Vec3A = 3, Vec4 = 4);
             vectors!(i32: IVec2 = 2, IVec3 = 3, IVec4 = 4);
@@ -101,6 +114,12 @@ macro_rules! version {
                     [x, y, z, m.translation.extend(0.0)]
                 };)?
             }
+
+            affine_rows!(Affine3A $(, $affine3)?);
+            through!(
+                impl[] AsRows, Mat4 => Matrix<3, 4>,
+                |m| to_rows(m.to_cols_array_2d()), |m| Self::from_cols_array_2d(&from_rows(m))
+            );
 
             two_row_matrices!(Mat2 = 2, Affine2 = 3);
             through!(

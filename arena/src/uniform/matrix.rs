@@ -2,12 +2,14 @@
 
 use std::array;
 
+use uniform_arena_layout::{Extent, Layout, Rules, Scalar};
+
 use super::form::{AsColumns, AsMatrix};
-use super::unpack::{take, try_array};
+use super::pack::Uniform;
+use super::through::through;
+use super::unpack::{Unpack, take, try_array};
 use super::vector::Vector;
-use super::{Uniform, Unpack};
-use crate::Result;
-use crate::layout::{Extent, Layout, Rules, Scalar};
+use crate::error::Result;
 
 /// What every library's matrices are converted to: an array of columns.
 pub(super) struct Matrix<const COLUMNS: usize, const ROWS: usize>(pub [[f32; ROWS]; COLUMNS]);

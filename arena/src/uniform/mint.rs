@@ -6,14 +6,18 @@ use mint::{
     Quaternion, RowMatrix2, RowMatrix2x3, RowMatrix2x4, RowMatrix3, RowMatrix3x2, RowMatrix3x4,
     RowMatrix4, RowMatrix4x2, RowMatrix4x3, Vector2, Vector3, Vector4,
 };
+use uniform_arena_layout::{Extent, Layout};
 
-use super::form::{AsColumns, AsMint, AsPacked, PackAs, UnpackAs};
+use super::array::Element;
+use super::form::{AsColumns, AsMint, AsPacked, AsRows, PackAs, UnpackAs};
 use super::matrix::Matrix;
+use super::pack::Uniform;
+use super::rows::{from_rows, to_rows};
 use super::scalar::Component;
+use super::through::through;
+use super::unpack::Unpack;
 use super::vector::Vector;
-use super::{Element, Uniform, Unpack};
-use crate::Result;
-use crate::layout::{Extent, Layout};
+use crate::error::Result;
 
 #[diagnostic::do_not_recommend]
 impl<T: IntoMint<MintType: Uniform> + Clone> PackAs<AsMint> for T {
@@ -87,3 +91,9 @@ through!(
     impl[] AsPacked, RowMatrix2<f32> => Vector<f32, 4>,
     |m| Vector(ColumnMatrix2::from(*m).into()), |v| ColumnMatrix2::from(v.0).into()
 );
+
+through!(
+    impl[] AsRows, ColumnMatrix3x4<f32> => Matrix<3, 4>,
+    |m| to_rows::<3>((*m).into()), |m| from_rows::<3>(m).into()
+);
+through!(impl[] AsRows, RowMatrix3x4<f32> => Matrix<3, 4>, |m| Matrix((*m).into()), |m| m.0.into());

@@ -2,11 +2,12 @@
 
 use std::array;
 
+use uniform_arena_layout::{Extent, Layout, Scalar};
+
 use super::form::{AsPacked, PackAs, UnpackAs};
 use super::raw::{opaque_extent, opaque_layout};
 use super::unpack::take;
-use crate::Result;
-use crate::layout::{Extent, Layout, Scalar};
+use crate::error::Result;
 
 const WORD: usize = size_of::<u32>();
 

@@ -4,12 +4,15 @@ use std::ops::Deref;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use uniform_arena_layout::{Extent, Layout, Scalar};
+
+use super::array::Element;
 use super::form::{AsItself, Behind, Indexed, PackAs, UnpackAs};
+use super::pack::Uniform;
 use super::scalar::Component;
 use super::structure::Struct;
-use super::{Element, Uniform, Unpack};
-use crate::Result;
-use crate::layout::{Extent, Layout, Scalar};
+use super::unpack::Unpack;
+use crate::error::Result;
 
 macro_rules! pointers {
     ($($pointer:ty),+) => {$(

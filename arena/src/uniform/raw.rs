@@ -1,12 +1,12 @@
 //! Hand-padded structs, stored as they are.
 
 use bytemuck::Pod;
+use uniform_arena_layout::{Extent, Layout, Rules, Scalar};
 
-use super::array::array_extent;
-use super::unpack::take;
-use super::{Element, Uniform, Unpack};
-use crate::Result;
-use crate::layout::{Extent, Layout, Rules, Scalar};
+use super::array::{Element, array_extent};
+use super::pack::Uniform;
+use super::unpack::{Unpack, take};
+use crate::error::Result;
 
 const ROW: Extent = Extent::vector(Scalar::U32, 4);
 

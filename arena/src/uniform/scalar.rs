@@ -2,11 +2,12 @@
 
 use std::array;
 
+use uniform_arena_layout::{Extent, Layout, Scalar};
+
 use super::form::{AsArray, PackAs, UnpackAs};
-use super::unpack::take;
-use super::{Uniform, Unpack};
-use crate::Result;
-use crate::layout::{Extent, Layout, Scalar};
+use super::pack::Uniform;
+use super::unpack::{Unpack, take};
+use crate::error::Result;
 
 /// A scalar, or an enum that is packed as one.
 #[diagnostic::on_unimplemented(

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::marker::PhantomData;
 
-use crate::layout::{Extent, Field, Layout, Rules};
+use uniform_arena_layout::{Extent, Field, Layout, Rules};
 
 /// A derived struct.
 #[diagnostic::on_unimplemented(

@@ -1,8 +1,9 @@
 //! Values that end in an array, of which only the first elements need be stored.
 
-use super::Uniform;
+use uniform_arena_layout::Rules;
+
 use super::form::{AsItself, PackAs};
-use crate::layout::Rules;
+use super::pack::Uniform;
 
 /// Where the array lies in its value.
 #[derive(Clone, Copy)]

@@ -3,9 +3,10 @@
 use std::any::type_name;
 use std::array;
 
-use super::Uniform;
-use crate::layout::Extent;
-use crate::{Error, Result};
+use uniform_arena_layout::Extent;
+
+use super::pack::Uniform;
+use crate::error::{Error, Result};
 
 /// A value that can be read back from its packed bytes.
 ///
@@ -28,6 +29,8 @@ use crate::{Error, Result};
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be read back",
     label = "not `Unpack`",
+    note = "glam's types: turn on uniform-arena's feature for your version of glam, which is \
+            `glam` for 0.34, and `glam-030` to `glam-033` for 0.30 to 0.33",
     note = "your own types: add `#[derive(Unpack)]` beside `Uniform`",
     note = "a reference cannot be unpacked; a `Box` can"
 )]

@@ -1,12 +1,14 @@
 //! Scalars side by side: vectors, and arrays that are packed four to a vector.
 
+use uniform_arena_layout::{Extent, Layout, Rules};
+
 use super::array::array_extent;
 use super::form::{AsItself, AsPacked, AsVector, Indexed, PackAs, UnpackAs};
+use super::pack::Uniform;
 use super::scalar::Component;
-use super::unpack::{take, try_array};
-use super::{Uniform, Unpack};
-use crate::Result;
-use crate::layout::{Extent, Layout, Rules};
+use super::through::through;
+use super::unpack::{Unpack, take, try_array};
+use crate::error::Result;
 
 /// What every library's vectors are converted to.
 pub(super) struct Vector<S, const N: usize>(pub [S; N]);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::*;
 use half::f16;
-use uniform_arena::{Uniform, Unpack};
+use uniform_arena::{Id, Uniform, Unpack};
 
 use super::Case;
 use super::sample::{Probe, Sample};
@@ -103,6 +103,9 @@ structs! {
     Shared { a: Rc<f32>, b: Arc<Vec3>, c: #[vector] Rc<[i32; 2]>, d: [Arc<Lamp>; 2] }
     OlderVectors { a: glam_030::Vec3, b: f32, c: glam_031::Vec3, d: glam_032::Vec3, e: [glam_033::Vec3; 2] }
     OlderMatrices { a: glam_030::Mat3, b: f32, c: glam_031::Mat3, d: glam_032::Mat3, e: [glam_033::Mat3; 2] }
+    Rows { a: f32, b: #[rows] Affine3A, c: f32, d: #[rows] Affine3, e: #[rows] [Affine3A; 2], f: #[rows] Mat4 }
+    PlainRows { a: #[rows] [[f32; 3]; 4], b: #[rows] mint::ColumnMatrix3x4<f32>, c: #[rows] mint::RowMatrix3x4<f32> }
+    Ids { a: f32, b: #[id] Id<u8>, c: #[id] Option<Id<u8>>, d: #[id] [Id<u8>; 2], e: #[id] [Option<Id<u8>>; 2], f: f32 }
     Lamps { ambient: Vec3, count: #[count] u32, lamps: #[prefix] [Lamp; 3] }
     FlagSets { a: #[bitflags] Sides, b: f32, c: Layers, d: #[bitflags] [Sides; 2], e: #[array] [Layers; 2] }
 }

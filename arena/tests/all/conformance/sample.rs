@@ -7,6 +7,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use glam::*;
+use uniform_arena::{Id, Pool, Uniform};
 
 /// Numbers the scalars of one value.
 #[derive(Default)]
@@ -63,11 +64,18 @@ impl<T: Sample, const N: usize> Sample for [T; N] {
                 (true, "array", _) => format!("{place}[{index}].x"),
                 (true, "packed", _) => split(4),
                 (true, "matrix", 9 | 16) | (true, "columns", 4) => split(N.isqrt()),
+                (false, "rows", 4) => return T::sample(probe, &moved(place, index), ""),
                 _ => format!("{place}[{index}]"),
             };
             T::sample(probe, &place, form)
         })
     }
+}
+
+/// Column `index` of a transform that has `rows`: where it takes that axis, or the origin.
+fn moved(place: &str, index: usize) -> String {
+    let [x, y, z, w] = array::from_fn(|axis| u8::from(axis == index));
+    format!("(vec4f({x}, {y}, {z}, {w}) * {place})")
 }
 
 macro_rules! pointers {
@@ -108,8 +116,8 @@ narrow!(u8 as u8, i8 as u8, u16 as u16, i16 as u16);
 macro_rules! converted {
     ($($($ty:ty),+ = $plain:ty, $convert:expr;)+) => {$($(
         impl Sample for $ty {
-            fn sample(probe: &mut Probe, place: &str, _: &str) -> Self {
-                $convert(<$plain>::sample(probe, place, ""))
+            fn sample(probe: &mut Probe, place: &str, form: &str) -> Self {
+                $convert(<$plain>::sample(probe, place, if form == "rows" { form } else { "" }))
             }
         }
     )+)+};
@@ -129,12 +137,13 @@ converted! {
     BVec3, BVec3A = [bool; 3], Self::from;
     BVec4, BVec4A = [bool; 4], Self::from;
     Mat3, Mat3A = [[f32; 3]; 3], |columns| Self::from_cols_array_2d(&columns);
-    Mat4 = [[f32; 4]; 4], |columns| Self::from_cols_array_2d(&columns);
     Affine2 = [[f32; 2]; 3], |columns| Self::from_cols_array_2d(&columns);
-    Affine3, Affine3A = [[f32; 3]; 4], |columns| Self::from_cols_array_2d(&columns);
     glam_030::Vec3, glam_031::Vec3, glam_032::Vec3, glam_033::Vec3 = [f32; 3], Self::from;
     glam_030::Mat3, glam_031::Mat3, glam_032::Mat3, glam_033::Mat3 =
         [[f32; 3]; 3], |columns| Self::from_cols_array_2d(&columns);
+    Affine3, Affine3A = [[f32; 3]; 4], |columns| Self::from_cols_array_2d(&columns);
+    mint::ColumnMatrix3x4<f32> = [[f32; 3]; 4], Self::from;
+    mint::RowMatrix3x4<f32> = mint::ColumnMatrix3x4<f32>, Self::from;
     mint::ColumnMatrix2x4<f32> = [[f32; 2]; 4], Self::from;
     mint::ColumnMatrix3x2<f32> = [[f32; 3]; 2], Self::from;
     mint::RowMatrix4x3<f32> = [[f32; 4]; 3], |columns: [[f32; 4]; 3]| {
@@ -146,5 +155,40 @@ impl Sample for Mat2 {
     fn sample(probe: &mut Probe, place: &str, form: &str) -> Self {
         let form = if form == "packed" { "vector" } else { form };
         Self::from_cols_array(&Sample::sample(probe, place, form))
+    }
+}
+
+impl Sample for Mat4 {
+    fn sample(probe: &mut Probe, place: &str, form: &str) -> Self {
+        match form {
+            "rows" => Affine3A::sample(probe, place, form).into(),
+            _ => Self::from_cols_array_2d(&Sample::sample(probe, place, "")),
+        }
+    }
+}
+
+impl Sample for Id<u8> {
+    fn sample(probe: &mut Probe, place: &str, _: &str) -> Self {
+        #[derive(Uniform)]
+        #[uniform(transparent)]
+        struct Alone(#[uniform(id)] Id<u8>);
+
+        let pool: Pool<u8> = (0..=probe.number()).map(|_| 0).collect();
+        let (id, mut words) = (pool.ids().max().unwrap(), [0_u32; 2]);
+        Alone(id).pack(bytemuck::bytes_of_mut(&mut words));
+        probe.expect("u32", &format!("{place}.x"), words[0]);
+        probe.expect("u32", &format!("{place}.y >> 6u"), id.index());
+        id
+    }
+}
+
+/// The first of an array is `None`.
+impl Sample for Option<Id<u8>> {
+    fn sample(probe: &mut Probe, place: &str, form: &str) -> Self {
+        if place.ends_with("[0]") {
+            probe.expect("u32", &format!("{place}.x | {place}.y"), 0);
+            return None;
+        }
+        Some(Id::sample(probe, place, form))
     }
 }

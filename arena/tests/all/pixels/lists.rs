@@ -1,6 +1,6 @@
 //! Lists and bound pools, on storage and on windows.
 
-use uniform_arena::{Access, Arena, Declarations, Id, List, Pool, Route, Uniform};
+use uniform_arena::{Access, Arena, Declarations, List, Pool, Route, Uniform};
 
 use super::stage::{Dot, Stage, dot, shader};
 use crate::support::Driver;
@@ -111,12 +111,13 @@ fn a_list_outlives_its_pool_and_a_dropped_encoder() {
 fn a_value_names_another_in_a_bound_pool() {
     #[derive(Uniform)]
     struct Link {
-        dot: Id<Dot>,
+        dot: u32,
     }
     for stage in [Driver::Vulkan, Driver::Gl].map(Stage::open) {
         let mut arena = stage.gpu.arena();
         let dots: Pool<Dot> = (0..100).map(|cell| dot(cell, 1)).collect();
-        let links = arena.push_values(dots.ids().take(60).map(|dot| Link { dot })).unwrap();
+        let links =
+            arena.push_values(dots.ids().take(60).map(|dot| Link { dot: dot.index() })).unwrap();
         arena.push_pool(&dots).unwrap();
 
         let layout = arena.list_layout::<Link>().unwrap();

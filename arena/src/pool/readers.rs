@@ -1,0 +1,80 @@
+//! What an arena needs of a pool, to keep a copy of it or to list it.
+
+use std::any::type_name;
+use std::borrow::Borrow;
+
+use super::changed::{Backlog, Reads};
+use super::collection::Pool;
+use super::id::Id;
+use super::identity::Identity;
+use super::slot_set::SlotSet;
+use crate::error::{Error, Result};
+
+/// The memory for a list's indices grows by a page.
+const INDICES_AT_ONCE: usize = 1024;
+
+impl<T> Pool<T> {
+    /// The value in a slot, which may lie past the last. One whose owners are gone is still here,
+    /// though [`id_at`](Self::id_at) leaves it out.
+    #[inline(always)]
+    pub(crate) fn at(&self, index: u32) -> Option<&T> {
+        self.slots.get(index as usize)?.as_ref()
+    }
+
+    pub(crate) fn identity(&self) -> Identity {
+        self.generations.identity()
+    }
+
+    /// The slots in which [`at`](Self::at) finds a value.
+    pub(crate) fn occupied(&self) -> &SlotSet {
+        &self.occupied
+    }
+
+    /// A backlog that starts with every value, and gains each later change: one of a skipped field
+    /// too, and the drop of a value's last owner.
+    pub(crate) fn add_reader(&self) -> Backlog {
+        self.changed.lock().add_reader(&self.occupied, Reads::Everything)
+    }
+
+    /// A backlog that starts with every value, and gains each slot whose packed bytes may differ.
+    pub(crate) fn add_reader_of_bytes(&self) -> Backlog {
+        self.changed.lock().add_reader(&self.occupied, Reads::Bytes)
+    }
+
+    /// Brings every backlog up to date. None may be locked.
+    pub(crate) fn hand_over_changes(&self) {
+        self.dropped();
+        self.changed.lock().hand_over();
+    }
+
+    /// Writes the indices of `ids` to the start of `memory`, unless the pool lacks one of them.
+    #[inline(always)]
+    pub(crate) fn find_indices<'a>(
+        &self,
+        mut ids: impl Iterator<Item: Borrow<Id<T>>>,
+        memory: &'a mut Vec<u32>,
+    ) -> Result<&'a [u32]> {
+        let (is_live, mut len) = (self.generations.checker(), 0);
+        loop {
+            // Filling a slice keeps the loop in registers, as pushing would not.
+            for place in &mut memory[len..] {
+                let Some(id) = ids.next().map(|id| *id.borrow()) else { break };
+                if !is_live(id) {
+                    return Err(self.refuse_listed(id, len));
+                }
+                *place = id.index();
+                len += 1;
+            }
+            if len < memory.len() {
+                return Ok(&memory[..len]);
+            }
+            memory.resize(len + INDICES_AT_ONCE, 0);
+        }
+    }
+
+    #[cold]
+    fn refuse_listed(&self, id: Id<T>, position: usize) -> Error {
+        let (position, foreign) = (position as u64, !self.generations.issued(id));
+        Error::DeadId { pool: type_name::<T>(), position, index: id.index(), foreign }
+    }
+}
