@@ -22,6 +22,9 @@ pub fn run(suite: &mut Suite) {
     });
     suite.measure(&work, "slotmap+offset-allocator", |_| PeerChurn::new());
 
+    if !suite.full {
+        return;
+    }
     for count in [1000, 1_000_000] {
         suite.measure(&format!("clean-flush/{count}/{CLEAN_FLUSHES}"), "arena", |gpu| {
             let slots = Slots::new(gpu, &Scene::new(count).objects, None);

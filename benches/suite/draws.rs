@@ -1,39 +1,77 @@
 //! Encoding one draw for each object, or for each window of a batch.
 
-use uniform_arena::{Access, Group, GroupLayout, GroupLayoutBuilder, Shape, Uniform};
-use wgpu::{BindGroup, BindGroupLayout, PrimitiveTopology, RenderPass};
+use uniform_arena::{Access, Arena, ArenaBuilder, Group, GroupLayout, Shape, Uniform};
+use wgpu::PrimitiveTopology::{self, PointList};
+use wgpu::{BindGroup, BindGroupLayout, BindGroupLayoutEntry, Buffer, RenderPass, ShaderStages};
 
 use crate::canvas::{Canvas, Program};
 use crate::contenders::arena::{Batched, Slots, WINDOW_BYTES};
 use crate::contenders::peers::{Peer, Way};
 use crate::gpu::{ALIGNMENT, Gpu};
-use crate::objects::Model;
+use crate::objects::Entity;
 use crate::scene::Scene;
 use crate::suite::{Suite, Timing, Trial};
 
-const COUNT: usize = 10_000;
+const WINDOW_LEN: usize = WINDOW_BYTES as usize / Entity::SIZE;
 
 /// The side of the target, as in the shader.
 const SIDE: u32 = 512;
 
 pub fn run(suite: &mut Suite) {
-    let work = format!("draw/{COUNT}");
-    let objects = Scene::<Model>::new(COUNT).objects;
+    for count in [100, 100_000] {
+        binds(suite, count);
+    }
+    stages(suite, 10_000);
+}
 
-    suite.measure(&work, "arena", |gpu| {
-        let Slots { arena, handles } = Slots::new(gpu, &objects, None);
-        Drawing::new(gpu, &arena.bind_group_layout::<Model>(), 1, move |pass| {
-            for &handle in &handles {
-                arena.bind(pass, 0, handle).unwrap();
-                pass.draw(0..1, 0..1);
-            }
-        })
+/// What each stage that a value is visible to costs, whether or not a shader of it reads the value.
+fn stages(suite: &mut Suite, count: usize) {
+    let (work, objects) = (format!("stages/{count}"), Scene::<Entity>::new(count).objects);
+    let vertex = ShaderStages::VERTEX;
+    let choices = [
+        ("vertex", Some(vertex)),
+        ("vertex-compute", Some(vertex | ShaderStages::COMPUTE)),
+        ("vertex-fragment", Some(ShaderStages::VERTEX_FRAGMENT)),
+        ("default", None),
+    ];
+    for (name, stages) in choices {
+        suite.measure(&work, name, |gpu| {
+            let builder = stages.into_iter().fold(Arena::builder(), ArenaBuilder::visibility);
+            bind_each(gpu, builder.build(&gpu.device, &gpu.queue).unwrap(), &objects, PointList)
+        });
+    }
+}
+
+fn bind_each(
+    gpu: &Gpu,
+    mut arena: Arena,
+    objects: &[Entity],
+    timed: PrimitiveTopology,
+) -> impl Trial + use<> {
+    let handles: Vec<_> = objects.iter().map(|object| arena.insert(object).unwrap()).collect();
+    arena.flush().unwrap();
+    let layout = arena.bind_group_layout::<Entity>();
+    let drawing = Drawing::new(gpu, &layout, objects.len(), 1, move |pass| {
+        for &handle in &handles {
+            arena.bind(pass, 0, handle).unwrap();
+            pass.draw(0..1, 0..1);
+        }
     });
+    drawing.timed_as(timed)
+}
+
+fn binds(suite: &mut Suite, count: usize) {
+    let (work, objects) = (format!("draw/{count}"), Scene::<Entity>::new(count).objects);
+    suite
+        .measure(&work, "arena", |gpu| bind_each(gpu, gpu.arena(), &objects, gpu.timed_topology()));
     suite.measure(&work, "arena-group-per-draw", |gpu| {
         let Slots { mut arena, handles } = Slots::new(gpu, &objects, None);
-        let layout = described().per_draw::<Model>(0, "objects").build(&gpu.device).unwrap();
+        let layout = GroupLayout::builder("objects")
+            .per_draw::<Entity>(0, "objects")
+            .build(&gpu.device)
+            .unwrap();
         let group = layout.group();
-        Drawing::new(gpu, layout.bind_group_layout(), 1, move |pass| {
+        Drawing::new(gpu, layout.bind_group_layout(), count, 1, move |pass| {
             arena.begin_frame();
             for handle in &handles {
                 arena.bind_group_with(pass, 0, &group, [(0, handle)]).unwrap();
@@ -42,20 +80,24 @@ pub fn run(suite: &mut Suite) {
         })
     });
     suite.measure(&work, "set_bind_group", |gpu| {
-        let (layout, groups) = peer_groups(gpu, &objects, Way::BeltRewrite);
-        let offsets: Vec<u32> = (0..COUNT).map(|index| (index * ALIGNMENT) as u32).collect();
-        Drawing::new(gpu, &layout, 1, move |pass| {
+        let layout = peer_layout(gpu, Shape::layout_entry, Shape::of::<Entity>());
+        let group = peer_group(gpu, &layout, &peer_buffer(gpu, &objects, Way::BeltRewrite), 0, 1);
+        let offsets: Vec<u32> = (0..count).map(|index| (index * ALIGNMENT) as u32).collect();
+        Drawing::new(gpu, &layout, count, 1, move |pass| {
             for &offset in &offsets {
-                pass.set_bind_group(0, &groups[0], &[offset]);
+                pass.set_bind_group(0, &group, &[offset]);
                 pass.draw(0..1, 0..1);
             }
         })
     });
     suite.measure(&work, "arena-group-each", |gpu| {
         let Slots { mut arena, handles } = Slots::new(gpu, &objects, None);
-        let layout = described().value::<Model>(0, "objects").build(&gpu.device).unwrap();
+        let layout = GroupLayout::builder("objects")
+            .value::<Entity>(0, "objects")
+            .build(&gpu.device)
+            .unwrap();
         let groups: Vec<Group> = handles.iter().map(|it| layout.group().value(0, it)).collect();
-        Drawing::new(gpu, layout.bind_group_layout(), 1, move |pass| {
+        Drawing::new(gpu, layout.bind_group_layout(), count, 1, move |pass| {
             arena.begin_frame();
             for group in &groups {
                 arena.bind_group(pass, 0, group).unwrap();
@@ -64,40 +106,35 @@ pub fn run(suite: &mut Suite) {
         })
     });
     suite.measure(&work, "set_bind_group-each", |gpu| {
-        let Slots { arena, handles } = Slots::new(gpu, &objects, None);
-        let layout = described().value::<Model>(0, "objects").build(&gpu.device).unwrap();
-        let layout = layout.bind_group_layout();
-        let create_group = |handle| {
-            let resource = arena.fixed_binding(handle).unwrap();
-            let entries = &[wgpu::BindGroupEntry { binding: 0, resource }];
-            gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
-                label: None,
-                layout,
-                entries,
-            })
-        };
-        let groups: Vec<BindGroup> = handles.iter().map(create_group).collect();
-        Drawing::new(gpu, layout, 1, move |pass| {
+        let buffer = peer_buffer(gpu, &objects, Way::BeltRewrite);
+        let layout = peer_layout(gpu, Shape::fixed_layout_entry, Shape::of::<Entity>());
+        let offsets = (0..).step_by(ALIGNMENT).take(count);
+        let groups: Vec<_> = offsets.map(|at| peer_group(gpu, &layout, &buffer, at, 1)).collect();
+        Drawing::new(gpu, &layout, count, 1, move |pass| {
             for group in &groups {
                 pass.set_bind_group(0, group, &[]);
                 pass.draw(0..1, 0..1);
             }
         })
     });
-    suite.measure(&work, "buffer-per-object", |gpu| {
-        let (layout, groups) = peer_groups(gpu, &objects, Way::BufferPerObject);
-        Drawing::new(gpu, &layout, 1, move |pass| {
-            for group in &groups {
-                pass.set_bind_group(0, group, &[]);
-                pass.draw(0..1, 0..1);
+    suite.measure(&work, "windows", |gpu| {
+        let len = WINDOW_LEN;
+        let filled: Vec<_> =
+            objects.iter().cycle().take(count.next_multiple_of(len)).copied().collect();
+        let layout = peer_layout(gpu, Shape::layout_entry, Shape::of::<[Entity; WINDOW_LEN]>());
+        let group = peer_group(gpu, &layout, &peer_buffer(gpu, &filled, Way::DenseRewrite), 0, len);
+        Drawing::new(gpu, &layout, count, len as u32, move |pass| {
+            for first in (0..count).step_by(len) {
+                pass.set_bind_group(0, &group, &[(first * Entity::SIZE) as u32]);
+                pass.draw(0..1, 0..len.min(count - first) as u32);
             }
         })
     });
     suite.measure(&work, "arena-batch", |gpu| {
         let Batched { arena, batch } = Batched::new(gpu, &objects);
-        let windows = arena.batch_layout::<Model>(WINDOW_BYTES).unwrap();
+        let windows = arena.batch_layout::<Entity>(WINDOW_BYTES).unwrap();
         let layout = arena.bind_group_layout_for(windows.shape(Access::Uniform)).unwrap();
-        Drawing::new(gpu, &layout, windows.window_len(), move |pass| {
+        Drawing::new(gpu, &layout, count, windows.window_len(), move |pass| {
             for window in arena.windows(batch, Access::Uniform).unwrap() {
                 arena.bind(pass, 0, window).unwrap();
                 pass.draw(0..1, window.instances());
@@ -106,64 +143,68 @@ pub fn run(suite: &mut Suite) {
     });
 }
 
-/// Visible to the one stage that the peers' groups are.
-fn described() -> GroupLayoutBuilder {
-    GroupLayout::builder("objects").visibility(wgpu::ShaderStages::VERTEX)
+fn peer_buffer(gpu: &Gpu, objects: &[Entity], way: Way) -> Buffer {
+    Peer::new(gpu, objects, way).buffers.remove(0)
 }
 
-/// A bind group for each of a peer's buffers.
-fn peer_groups(gpu: &Gpu, objects: &[Model], way: Way) -> (BindGroupLayout, Vec<BindGroup>) {
-    let entry =
-        if way == Way::BufferPerObject { Shape::fixed_layout_entry } else { Shape::layout_entry };
-    let entries = &[entry(Shape::of::<Model>(), 0, wgpu::ShaderStages::VERTEX)];
-    let layout = gpu
-        .device
-        .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries });
-    let create_group = |buffer: &wgpu::Buffer| {
-        let binding = wgpu::BufferBinding {
-            buffer,
-            offset: 0,
-            size: wgpu::BufferSize::new(Model::SIZE as u64),
-        };
-        let entries = &[wgpu::BindGroupEntry {
-            binding: 0,
-            resource: wgpu::BindingResource::Buffer(binding),
-        }];
-        gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout: &layout,
-            entries,
-        })
-    };
-    let groups = Peer::new(gpu, objects, way).buffers.iter().map(create_group).collect();
-    (layout, groups)
+/// Only the vertex stage sees it.
+fn peer_layout(
+    gpu: &Gpu,
+    entry: fn(Shape, u32, ShaderStages) -> BindGroupLayoutEntry,
+    shape: Shape,
+) -> BindGroupLayout {
+    let entries = &[entry(shape, 0, ShaderStages::VERTEX)];
+    gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries })
+}
+
+fn peer_group(
+    gpu: &Gpu,
+    layout: &BindGroupLayout,
+    buffer: &Buffer,
+    offset: u64,
+    len: usize,
+) -> BindGroup {
+    let size = wgpu::BufferSize::new((len * Entity::SIZE) as u64);
+    let resource = wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset, size });
+    let entries = &[wgpu::BindGroupEntry { binding: 0, resource }];
+    gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries })
 }
 
 struct Drawing<F> {
     gpu: Gpu,
-    pipeline: wgpu::RenderPipeline,
+    program: Program,
+    timed: wgpu::RenderPipeline,
     canvas: Canvas,
+    count: usize,
     draw: F,
 }
 
 impl<F: FnMut(&mut RenderPass<'_>)> Drawing<F> {
-    fn new(gpu: &Gpu, layout: &BindGroupLayout, objects_per_bind: u32, draw: F) -> Self {
-        let source = format!(
-            "const COUNT = {objects_per_bind};{}",
-            include_str!("../../shaders/bench.wgsl")
-        );
-        let pipeline = Program::new(source, layout).pipeline(gpu, PrimitiveTopology::PointList);
-        Self { gpu: gpu.clone(), pipeline, canvas: Canvas::new(gpu, SIDE, SIDE), draw }
+    fn new(gpu: &Gpu, layout: &BindGroupLayout, count: usize, per_bind: u32, draw: F) -> Self {
+        let source =
+            format!("const COUNT = {per_bind};{}", include_str!("../../shaders/bench.wgsl"));
+        let (program, canvas) = (Program::new(source, layout), Canvas::new(gpu, SIDE, SIDE));
+        let timed = program.pipeline(gpu, gpu.timed_topology());
+        Self { gpu: gpu.clone(), program, timed, canvas, count, draw }
+    }
+
+    fn timed_as(self, topology: PrimitiveTopology) -> Self {
+        Self { timed: self.program.pipeline(&self.gpu, topology), ..self }
+    }
+
+    fn frame(&mut self, pipeline: &wgpu::RenderPipeline) -> Timing {
+        self.gpu.frame(|encoder| (self.draw)(&mut self.canvas.begin_pass(encoder, pipeline)))
     }
 }
 
 impl<F: FnMut(&mut RenderPass<'_>)> Trial for Drawing<F> {
     fn round(&mut self) -> Timing {
-        self.gpu.frame(|encoder| (self.draw)(&mut self.canvas.begin_pass(encoder, &self.pipeline)))
+        self.frame(&self.timed.clone())
     }
 
     fn check(&mut self) {
-        let expected: Vec<u32> = (1..=COUNT as u32).collect();
+        self.frame(&self.program.pipeline(&self.gpu, PointList));
+        let expected: Vec<u32> = (1..=self.count as u32).collect();
         assert!(self.canvas.pixels(&self.gpu).starts_with(&expected), "an object was not drawn");
     }
 }

@@ -4,9 +4,10 @@ use uniform_arena::Route;
 
 use crate::contenders::Contender;
 use crate::contenders::arena::{Batched, Pushed, Slots};
+use crate::contenders::packers::Packer;
 use crate::contenders::peers::{Peer, Way, slot};
 use crate::gpu::{Gpu, LIMITS};
-use crate::objects::{self, Model, Object, Rig, Sprite};
+use crate::objects::{self, Model, Object, Rig, Sprite, Unskipped};
 use crate::scene::{Pattern, Scene};
 use crate::suite::{Suite, Timing, Trial};
 
@@ -18,10 +19,10 @@ const CHANGES_PER_MILLE: [usize; 6] = [0, 1, 10, 100, 500, 1000];
 const MOST_SINGLE_WRITES: usize = 10_000;
 
 #[derive(Clone, Copy)]
-struct Work {
-    count: usize,
-    changes: usize,
-    pattern: Pattern,
+pub struct Work {
+    pub count: usize,
+    pub changes: usize,
+    pub pattern: Pattern,
 }
 
 pub fn run(suite: &mut Suite) {
@@ -29,20 +30,19 @@ pub fn run(suite: &mut Suite) {
         grid::<Sprite>(suite);
         grid::<Model>(suite);
         grid::<Rig>(suite);
+        for count in [10_000, 1_000_000] {
+            let work = Work { count, changes: 100, pattern: Pattern::Random };
+            work.measure(suite, "scale", "arena", |gpu, all| Slots::<Model>::new(gpu, all, None));
+        }
     } else {
-        for per_mille in CHANGES_PER_MILLE {
-            let changes = HEADLINE_COUNT * per_mille / 1000;
+        for changes in [100, 1000, 10_000, HEADLINE_COUNT] {
             let work = Work { count: HEADLINE_COUNT, changes, pattern: Pattern::Random };
             work.against_peers::<Model>(suite);
         }
     }
-    for count in [10_000, 1_000_000] {
-        let work = Work { count, changes: 100, pattern: Pattern::Random };
-        work.measure(suite, "scale", "arena", |gpu, all| Slots::<Model>::new(gpu, all, None));
-    }
 }
 
-fn grid<O: Object>(suite: &mut Suite) {
+fn grid<O: Unskipped>(suite: &mut Suite) {
     let most = LIMITS.max_buffer_size as usize / slot::<O>();
     for count in COUNTS.into_iter().filter(|&count| count <= most) {
         for pattern in [Pattern::Random, Pattern::Shuffled, Pattern::Clustered, Pattern::Alternate]
@@ -60,14 +60,16 @@ fn grid<O: Object>(suite: &mut Suite) {
 }
 
 impl Work {
-    fn against_peers<O: Object>(self, suite: &mut Suite) {
+    fn against_peers<O: Unskipped>(self, suite: &mut Suite) {
         let count = self.count;
         self.measure(suite, "frame", "arena", |gpu, all| Slots::<O>::new(gpu, all, None));
         self.measure(suite, "frame", "arena-batch", Batched::<O>::new);
         if self.changes == count {
             self.measure(suite, "frame", "arena-push", |gpu, _| Pushed::<O>::new(gpu));
         }
-        let mut ways = vec![Way::BeltRewrite, Way::DenseRewrite, Way::Encase, Way::Crevice];
+        self.measure(suite, "frame", "encase", Packer::<O>::encase);
+        self.measure(suite, "frame", "crevice", Packer::<O>::crevice);
+        let mut ways = vec![Way::BeltRewrite, Way::DenseRewrite];
         if self.changes <= MOST_SINGLE_WRITES {
             ways.extend([Way::BeltPerChange, Way::WritePerChange]);
         }
@@ -94,7 +96,7 @@ impl Work {
         }
     }
 
-    fn measure<O: Object, C: Contender<O>>(
+    pub fn measure<O: Object, C: Contender<O>>(
         self,
         suite: &mut Suite,
         group: &str,

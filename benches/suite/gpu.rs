@@ -55,12 +55,24 @@ impl Gpu {
         Self { device, queue }
     }
 
+    /// With the default settings.
     pub fn arena(&self) -> Arena {
-        Arena::builder()
-            .visibility(wgpu::ShaderStages::VERTEX)
-            .usage(BufferUsages::COPY_SRC)
-            .build(&self.device, &self.queue)
-            .unwrap()
+        Arena::new(&self.device, &self.queue)
+    }
+
+    /// The same, except that its buffer can be [read](Self::read).
+    pub fn readable_arena(&self) -> Arena {
+        Arena::builder().usage(BufferUsages::COPY_SRC).build(&self.device, &self.queue).unwrap()
+    }
+
+    /// Points, which draw a benchmark's picture, except on a software adapter. Its shading would
+    /// take most of the time, and on OpenGL would take it inside `submit`. There it is triangles:
+    /// the commands are the same, and the driver drops each lone vertex unshaded.
+    pub fn timed_topology(&self) -> wgpu::PrimitiveTopology {
+        match self.device.adapter_info().device_type {
+            wgpu::DeviceType::Cpu => wgpu::PrimitiveTopology::TriangleList,
+            _ => wgpu::PrimitiveTopology::PointList,
+        }
     }
 
     pub fn uniform_buffer(&self, size: usize) -> Buffer {

@@ -4,7 +4,7 @@ mod canvas;
 mod churn;
 mod contenders;
 mod draws;
-mod fields;
+mod features;
 mod frames;
 mod gpu;
 mod objects;
@@ -19,7 +19,7 @@ fn main() {
     suite::Suite::new().run(|suite| {
         whole::run(suite);
         packing::run(suite);
-        fields::run(suite);
+        features::run(suite);
         frames::run(suite);
         churn::run(suite);
         draws::run(suite);

@@ -7,15 +7,20 @@ use encase::internal::WriteInto;
 use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
 use uniform_arena::Uniform;
 
-pub trait Object: Uniform + ShaderType + WriteInto + Copy + 'static {
+pub trait Object: Uniform + Copy + 'static {
     /// The same value, padded by hand. Every contender's bytes are checked against it.
     type Padded: Pod;
 
     /// A value in which every field differs from the others, and from those of other seeds.
     fn new(seed: f32) -> Self;
 
-    fn padded(&self) -> Self::Padded;
+    fn take_first_field(&mut self, other: &Self);
 
+    fn padded(&self) -> Self::Padded;
+}
+
+/// An object that encase and crevice can pack too. Neither can skip a field.
+pub trait Unskipped: Object + ShaderType + WriteInto {
     fn pack_with_crevice(&self, out: &mut [u8]);
 }
 
@@ -60,11 +65,17 @@ impl Object for Sprite {
         Self { color: counting_from(seed).into(), place: counting_from(seed + 4.0).into() }
     }
 
+    fn take_first_field(&mut self, other: &Self) {
+        self.color = other.color;
+    }
+
     #[inline]
     fn padded(&self) -> PaddedSprite {
         PaddedSprite { color: self.color.into(), place: self.place.into(), padding: [0.0; 2] }
     }
+}
 
+impl Unskipped for Sprite {
     #[inline]
     fn pack_with_crevice(&self, out: &mut [u8]) {
         let sprite = CreviceSprite { color: self.color.into(), place: self.place.into() };
@@ -90,12 +101,6 @@ pub struct PaddedModel {
     roughness: f32,
 }
 
-impl From<Model> for PaddedModel {
-    fn from(model: Model) -> Self {
-        model.padded()
-    }
-}
-
 #[derive(AsStd140)]
 struct CreviceModel {
     model: mint::ColumnMatrix4<f32>,
@@ -116,7 +121,11 @@ impl Object for Model {
         }
     }
 
-    #[inline]
+    fn take_first_field(&mut self, other: &Self) {
+        self.model = other.model;
+    }
+
+    #[inline(always)]
     fn padded(&self) -> PaddedModel {
         let Mat3 { x_axis, y_axis, z_axis } = self.normal;
         PaddedModel {
@@ -130,7 +139,9 @@ impl Object for Model {
             roughness: self.roughness,
         }
     }
+}
 
+impl Unskipped for Model {
     #[inline]
     fn pack_with_crevice(&self, out: &mut [u8]) {
         let model = CreviceModel {
@@ -143,10 +154,44 @@ impl Object for Model {
     }
 }
 
+/// An object as an engine holds it: a [`Model`]'s 128 bytes, among fields that stay on the CPU.
+/// It goes through every call of the arena, so no call's packing is inlined for being the only one.
+#[derive(Clone, Copy, Uniform)]
+#[allow(dead_code, reason = "the skipped fields only take room")]
+pub struct Entity {
+    pub model: Mat4,
+    #[uniform(skip)]
+    bounds: Vec4,
+    pub normal: Mat3,
+    pub color: Vec3,
+    #[uniform(skip)]
+    mesh: u32,
+    pub roughness: f32,
+}
+
+impl Object for Entity {
+    type Padded = PaddedModel;
+
+    fn new(seed: f32) -> Self {
+        let Model { model, normal, color, roughness } = Model::new(seed);
+        Self { model, bounds: Vec4::W, normal, color, mesh: 0, roughness }
+    }
+
+    fn take_first_field(&mut self, other: &Self) {
+        self.model = other.model;
+    }
+
+    #[inline(always)]
+    fn padded(&self) -> PaddedModel {
+        let Self { model, normal, color, roughness, .. } = *self;
+        Model { model, normal, color, roughness }.padded()
+    }
+}
+
 /// 1,024 bytes.
 #[derive(Clone, Copy, Uniform, ShaderType)]
 pub struct Rig {
-    parts: [Model; 8],
+    pub parts: [Model; 8],
 }
 
 impl Object for Rig {
@@ -156,11 +201,17 @@ impl Object for Rig {
         Self { parts: std::array::from_fn(|part| Model::new(seed + 32.0 * part as f32)) }
     }
 
+    fn take_first_field(&mut self, other: &Self) {
+        self.parts = other.parts;
+    }
+
     #[inline]
     fn padded(&self) -> Self::Padded {
         std::array::from_fn(|part| self.parts[part].padded())
     }
+}
 
+impl Unskipped for Rig {
     /// crevice has no arrays.
     #[inline]
     fn pack_with_crevice(&self, out: &mut [u8]) {

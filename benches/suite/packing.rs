@@ -5,9 +5,9 @@ use std::hint::black_box;
 use bytemuck::bytes_of;
 use uniform_arena::Uniform;
 
-use crate::contenders::peers::pack_with_encase;
+use crate::contenders::packers::pack_with_encase;
 use crate::gpu::ALIGNMENT;
-use crate::objects::{self, Model, Object, PaddedModel};
+use crate::objects::{self, Model, Object, PaddedModel, Unskipped};
 use crate::scene::Scene;
 use crate::suite::{Suite, Timing, Trial};
 

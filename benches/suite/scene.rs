@@ -11,6 +11,8 @@ pub enum Pattern {
     Random,
     /// Any objects, visited in any order.
     Shuffled,
+    /// The same, and only the first field of each changes.
+    OneField,
     /// Runs of neighbours.
     Clustered,
     /// Every other object of one stretch.
@@ -37,7 +39,9 @@ impl<O: Object> Scene<O> {
     pub fn advance(&mut self, pattern: Pattern, changes: usize) {
         let count = self.objects.len();
         self.changed = match pattern {
-            Pattern::Random | Pattern::Shuffled => choose(&mut self.rng, count, changes),
+            Pattern::Random | Pattern::Shuffled | Pattern::OneField => {
+                choose(&mut self.rng, count, changes)
+            }
             Pattern::Clustered => {
                 let clusters =
                     choose(&mut self.rng, count / CLUSTER, changes.div_ceil(CLUSTER)).into_iter();
@@ -47,11 +51,15 @@ impl<O: Object> Scene<O> {
                 (self.rng.usize(..=count - 2 * changes)..).step_by(2).take(changes).collect()
             }
         };
-        if pattern == Pattern::Shuffled {
+        if matches!(pattern, Pattern::Shuffled | Pattern::OneField) {
             self.rng.shuffle(&mut self.changed);
         }
         for &index in &self.changed {
-            self.objects[index] = O::new(self.rng.u16(..).into());
+            let new = O::new(self.rng.u16(..).into());
+            match pattern {
+                Pattern::OneField => self.objects[index].take_first_field(&new),
+                _ => self.objects[index] = new,
+            }
         }
     }
 }

@@ -28,7 +28,7 @@ pub struct Slots<O> {
 
 impl<O: Object> Slots<O> {
     pub fn new(gpu: &Gpu, objects: &[O], route: Option<Route>) -> Self {
-        let mut arena = gpu.arena();
+        let mut arena = gpu.readable_arena();
         let handles = objects.iter().map(|object| arena.insert(object).unwrap()).collect();
         arena.flush().unwrap();
         arena.force_route(route);
@@ -58,7 +58,7 @@ pub struct Pushed<O> {
 
 impl<O> Pushed<O> {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { arena: gpu.arena(), handles: Vec::new() }
+        Self { arena: gpu.readable_arena(), handles: Vec::new() }
     }
 }
 
@@ -83,7 +83,7 @@ pub struct Batched<O> {
 
 impl<O: Object> Batched<O> {
     pub fn new(gpu: &Gpu, objects: &[O]) -> Self {
-        let mut arena = gpu.arena();
+        let mut arena = gpu.readable_arena();
         let layout = arena.batch_layout(WINDOW_BYTES).unwrap();
         let batch = arena.insert_batch(&layout, objects.len()).unwrap();
         arena.write_batch(batch, objects).unwrap();

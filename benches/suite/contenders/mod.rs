@@ -1,6 +1,8 @@
 //! Ways of keeping a scene's objects on the GPU.
 
 pub mod arena;
+pub mod compared;
+pub mod packers;
 pub mod peers;
 
 use wgpu::CommandEncoder;

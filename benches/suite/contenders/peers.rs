@@ -12,10 +12,6 @@ use crate::scene::Scene;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Way {
-    /// encase into a `Vec`, then one `write_buffer`, as Bevy's `DynamicUniformBuffer` does.
-    Encase,
-    /// The same with crevice.
-    Crevice,
     /// Every object padded by hand, straight into a `StagingBelt`, as Rerun does.
     BeltRewrite,
     /// The same with no gaps, as for a storage array.
@@ -30,8 +26,6 @@ pub enum Way {
 impl Way {
     pub fn name(self) -> &'static str {
         match self {
-            Self::Encase => "encase",
-            Self::Crevice => "crevice",
             Self::BeltRewrite => "belt-rewrite",
             Self::DenseRewrite => "dense-rewrite",
             Self::TwoPasses => "two-passes",
@@ -105,15 +99,6 @@ impl<O: Object> Contender<O> for Peer {
         let changes = scene.changed.iter().map(|&index| (index, scene.objects[index].padded()));
         let offset = |index: usize| (index * slot::<O>()) as u64;
         match self.way {
-            Way::Encase => {
-                pack_with_encase(&scene.objects, &mut self.bytes);
-                gpu.queue.write_buffer(&self.buffers[0], 0, &self.bytes);
-            }
-            Way::Crevice => {
-                let slots = self.bytes.chunks_exact_mut(slot::<O>());
-                slots.zip(&scene.objects).for_each(|(slot, object)| object.pack_with_crevice(slot));
-                gpu.queue.write_buffer(&self.buffers[0], 0, &self.bytes);
-            }
             Way::BeltRewrite => self.rewrite(encoder, &scene.objects, slot::<O>()),
             Way::DenseRewrite => self.rewrite(encoder, &scene.objects, O::SIZE),
             Way::TwoPasses => self.rewrite_from_copy(encoder, &scene.objects),
@@ -142,12 +127,4 @@ impl<O: Object> Contender<O> for Peer {
 
 pub const fn slot<O: Object>() -> usize {
     O::SIZE.next_multiple_of(ALIGNMENT)
-}
-
-#[inline]
-pub fn pack_with_encase<O: Object>(objects: &[O], out: &mut [u8]) {
-    let mut buffer = encase::DynamicUniformBuffer::new_with_alignment(out, ALIGNMENT as u64);
-    for object in objects {
-        buffer.write(object).unwrap();
-    }
 }

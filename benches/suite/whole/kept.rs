@@ -11,8 +11,9 @@ use super::bindings::{Bindings, Seen, declare};
 use super::world::Frame;
 use super::{Renderer, Work};
 use crate::canvas::Program;
+use crate::contenders::compared::LastSent;
 use crate::gpu::{self, Gpu, LIMITS};
-use crate::objects::{Model, PaddedModel};
+use crate::objects::{Entity, Object};
 
 const INDEX_BYTES: usize = size_of::<u32>();
 
@@ -21,7 +22,7 @@ const WORKGROUP_SIZE: usize = 64;
 
 /// What the three ways share. They differ in how changes reach `array`.
 struct Kept {
-    objects: Vec<PaddedModel>,
+    objects: Vec<Entity>,
     array: Buffer,
     /// Starts with the list.
     list: Buffer,
@@ -31,19 +32,14 @@ struct Kept {
 
 impl Kept {
     fn runs_on(adapter: &Adapter, work: Work) -> bool {
-        gpu::reads_vertex_storage(adapter, work.count * Model::SIZE)
+        gpu::reads_vertex_storage(adapter, work.count * Entity::SIZE)
     }
 
     /// The belt's one chunk holds a frame: `list_size` bytes for `list`, and `staged` for `array`.
-    fn new(
-        gpu: &Gpu,
-        work: Work,
-        objects: Vec<PaddedModel>,
-        list_size: usize,
-        staged: usize,
-    ) -> Self {
-        let array = gpu.buffer(size_of_val(&objects[..]) as u64, BufferUsages::STORAGE);
-        gpu.queue.write_buffer(&array, 0, cast_slice(&objects));
+    fn new(gpu: &Gpu, work: Work, objects: Vec<Entity>, list_size: usize, staged: usize) -> Self {
+        let padded: Vec<_> = objects.iter().map(Entity::padded).collect();
+        let array = gpu.buffer(size_of_val(&padded[..]) as u64, BufferUsages::STORAGE);
+        gpu.queue.write_buffer(&array, 0, cast_slice(&padded));
         let list = gpu.buffer(list_size as u64, BufferUsages::STORAGE);
         let slices = [array.slice(..), list.slice(..list_bytes(work) as u64)];
         let slices = slices.map(|slice| (Seen::ReadStorage, slice));
@@ -59,7 +55,8 @@ impl Kept {
     }
 
     fn send_list_and_finish(&mut self, encoder: &mut CommandEncoder, visible: &[u32]) {
-        send(&mut self.belt, encoder, &self.list, cast_slice(visible));
+        let size = BufferSize::new(size_of_val(visible) as u64).unwrap();
+        self.belt.write_buffer(encoder, &self.list, 0, size).copy_from_slice(cast_slice(visible));
         self.belt.finish_and_recall_on_submit(encoder);
     }
 }
@@ -68,20 +65,18 @@ fn list_bytes(work: Work) -> usize {
     work.visible() * INDEX_BYTES
 }
 
-fn send(belt: &mut StagingBelt, encoder: &mut CommandEncoder, target: &Buffer, bytes: &[u8]) {
-    let size = BufferSize::new(bytes.len() as u64).unwrap();
-    belt.write_buffer(encoder, target, 0, size).copy_from_slice(bytes);
+#[inline(always)]
+fn stage(object: &Entity, place: WriteOnly<'_, [u8; Entity::SIZE]>) {
+    WriteOnly::<[u8]>::from(place).copy_from_slice(bytes_of(&object.padded()));
 }
 
-/// Writes each new value to `objects` and to `staging` at once, so that it is read only once.
-fn store_and_stage<R>(frame: &Frame<R>, objects: &mut [PaddedModel], staging: WriteOnly<'_, [u8]>)
-where
-    R: Renderer<Key = u32, Value = PaddedModel>,
-{
-    let (places, _) = staging.into_chunks::<{ Model::SIZE }>();
-    for ((index, value), place) in frame.changes().zip(places) {
-        objects[index as usize] = *value;
-        WriteOnly::<[u8]>::from(place).copy_from_slice(bytes_of(value));
+/// Stages each object as it changes it, so that it is read only once.
+fn store_and_stage(frame: &Frame<u32>, objects: &mut [Entity], staging: WriteOnly<'_, [u8]>) {
+    let (places, _) = staging.into_chunks::<{ Entity::SIZE }>();
+    for ((index, model), place) in frame.changes().zip(places) {
+        let object = &mut objects[index as usize];
+        object.model = model;
+        stage(object, place);
     }
 }
 
@@ -90,14 +85,13 @@ pub struct Rewrite(Kept);
 
 impl Renderer for Rewrite {
     type Key = u32;
-    type Value = PaddedModel;
 
     fn runs_on(adapter: &Adapter, work: Work) -> bool {
         Kept::runs_on(adapter, work)
     }
 
-    fn new(gpu: &Gpu, work: Work, objects: Vec<PaddedModel>) -> (Self, Vec<u32>) {
-        let kept = Kept::new(gpu, work, objects, list_bytes(work), work.count * Model::SIZE);
+    fn new(gpu: &Gpu, work: Work, objects: Vec<Entity>) -> (Self, Vec<u32>) {
+        let kept = Kept::new(gpu, work, objects, list_bytes(work), work.count * Entity::SIZE);
         (Self(kept), work.indices())
     }
 
@@ -105,14 +99,17 @@ impl Renderer for Rewrite {
         self.0.program()
     }
 
-    fn update(&mut self, encoder: &mut CommandEncoder, frame: &Frame<Self>) {
+    fn update(&mut self, encoder: &mut CommandEncoder, frame: &Frame<Self::Key>) {
         let Kept { objects, array, belt, .. } = &mut self.0;
         frame.store_changes(objects);
-        send(belt, encoder, array, cast_slice(objects));
+        let mut view = belt.write_buffer(encoder, array, 0, BufferSize::new(array.size()).unwrap());
+        let (places, _) = view.slice(..).into_chunks::<{ Entity::SIZE }>();
+        objects.iter().zip(places).for_each(|(object, place)| stage(object, place));
+        drop(view);
         self.0.send_list_and_finish(encoder, &frame.visible);
     }
 
-    fn draw(&self, pass: &mut RenderPass<'_>, frame: &Frame<Self>) {
+    fn draw(&self, pass: &mut RenderPass<'_>, frame: &Frame<Self::Key>) {
         self.0.bindings.draw_instanced(pass, &frame.runs);
     }
 }
@@ -122,14 +119,13 @@ pub struct Copies(Kept);
 
 impl Renderer for Copies {
     type Key = u32;
-    type Value = PaddedModel;
 
     fn runs_on(adapter: &Adapter, work: Work) -> bool {
         Kept::runs_on(adapter, work)
     }
 
-    fn new(gpu: &Gpu, work: Work, objects: Vec<PaddedModel>) -> (Self, Vec<u32>) {
-        let kept = Kept::new(gpu, work, objects, list_bytes(work), work.changes * Model::SIZE);
+    fn new(gpu: &Gpu, work: Work, objects: Vec<Entity>) -> (Self, Vec<u32>) {
+        let kept = Kept::new(gpu, work, objects, list_bytes(work), work.changes * Entity::SIZE);
         (Self(kept), work.indices())
     }
 
@@ -137,9 +133,9 @@ impl Renderer for Copies {
         self.0.program()
     }
 
-    fn update(&mut self, encoder: &mut CommandEncoder, frame: &Frame<Self>) {
+    fn update(&mut self, encoder: &mut CommandEncoder, frame: &Frame<Self::Key>) {
         let Kept { objects, array, belt, .. } = &mut self.0;
-        let bytes = |objects: usize| (objects * Model::SIZE) as u64;
+        let bytes = |objects: usize| (objects * Entity::SIZE) as u64;
         let size = BufferSize::new(bytes(frame.changed.len())).unwrap();
         let staging = belt.allocate(size, BufferSize::new(wgpu::COPY_BUFFER_ALIGNMENT).unwrap());
         store_and_stage(frame, objects, staging.get_mapped_range_mut().unwrap().slice(..));
@@ -153,7 +149,7 @@ impl Renderer for Copies {
         self.0.send_list_and_finish(encoder, &frame.visible);
     }
 
-    fn draw(&self, pass: &mut RenderPass<'_>, frame: &Frame<Self>) {
+    fn draw(&self, pass: &mut RenderPass<'_>, frame: &Frame<Self::Key>) {
         self.0.bindings.draw_instanced(pass, &frame.runs);
     }
 }
@@ -171,19 +167,18 @@ pub struct Scatter {
 
 impl Renderer for Scatter {
     type Key = u32;
-    type Value = PaddedModel;
 
     fn runs_on(adapter: &Adapter, work: Work) -> bool {
         let most_groups = gpu::limits(adapter).max_compute_workgroups_per_dimension as usize;
         Kept::runs_on(adapter, work) && work.changes <= most_groups * WORKGROUP_SIZE
     }
 
-    fn new(gpu: &Gpu, work: Work, objects: Vec<PaddedModel>) -> (Self, Vec<u32>) {
+    fn new(gpu: &Gpu, work: Work, objects: Vec<Entity>) -> (Self, Vec<u32>) {
         let alignment = LIMITS.min_storage_buffer_offset_alignment as usize;
         let indices_at = list_bytes(work).next_multiple_of(alignment);
         let indices_end = indices_at + work.changes * INDEX_BYTES;
         let values_at = indices_end.next_multiple_of(alignment);
-        let kept = Kept::new(gpu, work, objects, values_at + work.changes * Model::SIZE, 0);
+        let kept = Kept::new(gpu, work, objects, values_at + work.changes * Entity::SIZE, 0);
 
         let slices = [
             (Seen::ReadStorage, kept.list.slice(indices_at as u64..indices_end as u64)),
@@ -206,7 +201,7 @@ impl Renderer for Scatter {
         self.kept.program()
     }
 
-    fn update(&mut self, encoder: &mut CommandEncoder, frame: &Frame<Self>) {
+    fn update(&mut self, encoder: &mut CommandEncoder, frame: &Frame<Self::Key>) {
         let Kept { objects, list, belt, .. } = &mut self.kept;
         let mut view = belt.write_buffer(encoder, list, 0, BufferSize::new(list.size()).unwrap());
         for (at, indices) in [(0, &frame.visible), (self.indices_at, &frame.changed)] {
@@ -222,7 +217,41 @@ impl Renderer for Scatter {
         pass.dispatch_workgroups(frame.changed.len().div_ceil(WORKGROUP_SIZE) as u32, 1, 1);
     }
 
-    fn draw(&self, pass: &mut RenderPass<'_>, frame: &Frame<Self>) {
+    fn draw(&self, pass: &mut RenderPass<'_>, frame: &Frame<Self::Key>) {
         self.kept.bindings.draw_instanced(pass, &frame.runs);
+    }
+}
+
+/// One of those, for an engine that recomputes every object, and must find which differ.
+pub struct Compared<R> {
+    recomputed: Vec<Entity>,
+    last_sent: LastSent<Entity>,
+    renderer: R,
+}
+
+impl<R: Renderer<Key = u32>> Renderer for Compared<R> {
+    type Key = u32;
+
+    fn runs_on(adapter: &Adapter, work: Work) -> bool {
+        R::runs_on(adapter, work)
+    }
+
+    fn new(gpu: &Gpu, work: Work, recomputed: Vec<Entity>) -> (Self, Vec<u32>) {
+        let (renderer, keys) = R::new(gpu, work, recomputed.clone());
+        (Self { last_sent: LastSent::new(&recomputed), recomputed, renderer }, keys)
+    }
+
+    fn program(&self) -> Program {
+        self.renderer.program()
+    }
+
+    fn update(&mut self, encoder: &mut CommandEncoder, frame: &Frame<u32>) {
+        frame.store_changes(&mut self.recomputed);
+        assert_eq!(self.last_sent.find_changes(&self.recomputed).len(), frame.changed.len());
+        self.renderer.update(encoder, frame);
+    }
+
+    fn draw(&self, pass: &mut RenderPass<'_>, frame: &Frame<u32>) {
+        self.renderer.draw(pass, frame);
     }
 }

@@ -1,38 +1,79 @@
 //! The arena with lists: a draw for each mesh.
 
-use uniform_arena::{Arena, Declarations, Id, List, Pool, Uniform};
+use std::marker::PhantomData;
+
+use uniform_arena::{Access, Arena, Declarations, Id, List, Pool, Uniform};
 use wgpu::{Adapter, CommandEncoder, RenderPass};
 
 use super::world::{Frame, Run};
 use super::{Renderer, Work};
 use crate::canvas::Program;
 use crate::gpu::{self, Gpu};
-use crate::objects::Model;
+use crate::objects::Entity;
 
-/// An arena, and its list of this frame's visible objects.
-struct Listed {
-    arena: Arena,
-    visible: Option<List<Model>>,
-}
-
-impl Listed {
-    fn new(gpu: &Gpu) -> Self {
-        Self { arena: gpu.arena(), visible: None }
+/// How an arena is set up and flushed.
+pub trait Manner {
+    fn arena(gpu: &Gpu) -> Arena {
+        gpu.arena()
     }
 
-    fn program(&self) -> Program {
-        let layout = self.arena.list_layout::<Model>().unwrap();
+    fn flush(arena: &mut Arena, encoder: &mut CommandEncoder) {
+        arena.flush_into(encoder).unwrap();
+    }
+}
+
+/// As the guide teaches.
+pub enum Usual {}
+
+impl Manner for Usual {}
+
+/// As on a device without storage.
+pub enum OnWindows {}
+
+impl Manner for OnWindows {
+    fn arena(gpu: &Gpu) -> Arena {
+        Arena::builder().list_access(Access::Uniform).build(&gpu.device, &gpu.queue).unwrap()
+    }
+}
+
+/// With `flush`, which needs no encoder.
+pub enum OwnSubmit {}
+
+impl Manner for OwnSubmit {
+    fn flush(arena: &mut Arena, _: &mut CommandEncoder) {
+        arena.flush().unwrap();
+    }
+}
+
+/// An arena, and its list of this frame's visible objects.
+pub struct Listed<M = Usual> {
+    arena: Arena,
+    visible: Option<List<Entity>>,
+    manner: PhantomData<M>,
+}
+
+impl<M: Manner> Listed<M> {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self { arena: M::arena(gpu), visible: None, manner: PhantomData }
+    }
+
+    pub fn program(&self) -> Program {
+        let layout = self.arena.list_layout::<Entity>().unwrap();
         let source = Declarations::new().list(&layout, 0, "object").wgsl().unwrap();
         Program::new(source, &layout.bind_group_layout())
     }
 
-    fn send(&mut self, encoder: &mut CommandEncoder, push: impl FnOnce(&mut Arena) -> List<Model>) {
+    pub fn send(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        push: impl FnOnce(&mut Arena) -> List<Entity>,
+    ) {
         self.arena.begin_frame();
         self.visible = Some(push(&mut self.arena));
-        self.arena.flush_into(encoder).unwrap();
+        M::flush(&mut self.arena, encoder);
     }
 
-    fn draw(&self, pass: &mut RenderPass<'_>, runs: &[Run]) {
+    pub fn draw(&self, pass: &mut RenderPass<'_>, runs: &[Run]) {
         let visible = self.visible.expect("a frame is sent before it is drawn");
         for run in runs {
             let draw = |pass: &mut RenderPass<'_>, instances| pass.draw(run.vertices(), instances);
@@ -42,20 +83,19 @@ impl Listed {
 }
 
 /// The objects live in a pool, and a list of ids names the visible ones.
-pub struct Pooled {
-    listed: Listed,
-    objects: Pool<Model>,
+pub struct Pooled<M = Usual> {
+    listed: Listed<M>,
+    objects: Pool<Entity>,
 }
 
-impl Renderer for Pooled {
-    type Key = Id<Model>;
-    type Value = Model;
+impl<M: Manner> Renderer for Pooled<M> {
+    type Key = Id<Entity>;
 
     fn runs_on(adapter: &Adapter, work: Work) -> bool {
-        gpu::holds_buffer(adapter, work.count * Model::SIZE)
+        gpu::holds_buffer(adapter, work.count * Entity::SIZE)
     }
 
-    fn new(gpu: &Gpu, _: Work, values: Vec<Model>) -> (Self, Vec<Id<Model>>) {
+    fn new(gpu: &Gpu, _: Work, values: Vec<Entity>) -> (Self, Vec<Id<Entity>>) {
         let mut objects = Pool::with_capacity(values.len());
         let ids = values.into_iter().map(|value| objects.insert(value)).collect();
         (Self { listed: Listed::new(gpu), objects }, ids)
@@ -65,15 +105,15 @@ impl Renderer for Pooled {
         self.listed.program()
     }
 
-    fn update(&mut self, encoder: &mut CommandEncoder, frame: &Frame<Self>) {
-        for (id, value) in frame.changes() {
-            self.objects[id] = *value;
+    fn update(&mut self, encoder: &mut CommandEncoder, frame: &Frame<Self::Key>) {
+        for (id, model) in frame.changes() {
+            self.objects[id].model = model;
         }
         let visible = frame.visible.iter().copied();
         self.listed.send(encoder, |arena| arena.push_list(&self.objects, visible).unwrap());
     }
 
-    fn draw(&self, pass: &mut RenderPass<'_>, frame: &Frame<Self>) {
+    fn draw(&self, pass: &mut RenderPass<'_>, frame: &Frame<Self::Key>) {
         self.listed.draw(pass, &frame.runs);
     }
 }
@@ -81,18 +121,17 @@ impl Renderer for Pooled {
 /// The objects live in a `Vec`, and the visible ones are pushed as a list.
 pub struct PushValues {
     listed: Listed,
-    objects: Vec<Model>,
+    objects: Vec<Entity>,
 }
 
 impl Renderer for PushValues {
     type Key = u32;
-    type Value = Model;
 
     fn runs_on(adapter: &Adapter, work: Work) -> bool {
-        gpu::holds_buffer(adapter, work.visible() * Model::SIZE)
+        gpu::holds_buffer(adapter, work.visible() * Entity::SIZE)
     }
 
-    fn new(gpu: &Gpu, work: Work, objects: Vec<Model>) -> (Self, Vec<u32>) {
+    fn new(gpu: &Gpu, work: Work, objects: Vec<Entity>) -> (Self, Vec<u32>) {
         (Self { listed: Listed::new(gpu), objects }, work.indices())
     }
 
@@ -100,13 +139,13 @@ impl Renderer for PushValues {
         self.listed.program()
     }
 
-    fn update(&mut self, encoder: &mut CommandEncoder, frame: &Frame<Self>) {
+    fn update(&mut self, encoder: &mut CommandEncoder, frame: &Frame<Self::Key>) {
         frame.store_changes(&mut self.objects);
         let visible = frame.visible.iter().map(|&index| &self.objects[index as usize]);
-        self.listed.send(encoder, |arena| arena.push_values::<Model>(visible).unwrap());
+        self.listed.send(encoder, |arena| arena.push_values::<Entity>(visible).unwrap());
     }
 
-    fn draw(&self, pass: &mut RenderPass<'_>, frame: &Frame<Self>) {
+    fn draw(&self, pass: &mut RenderPass<'_>, frame: &Frame<Self::Key>) {
         self.listed.draw(pass, &frame.runs);
     }
 }

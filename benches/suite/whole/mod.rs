@@ -4,6 +4,7 @@ mod bindings;
 mod handles;
 mod kept;
 mod lists;
+mod nodes;
 mod rewritten;
 mod trial;
 mod world;
@@ -12,17 +13,15 @@ use wgpu::{Adapter, CommandEncoder, RenderPass};
 
 use crate::canvas::Program;
 use crate::gpu::Gpu;
-use crate::objects::Model;
+use crate::objects::Entity;
 use crate::suite::Suite;
+use lists::{OnWindows, OwnSubmit};
 use trial::WholeFrames;
 use world::Frame;
 
-const COUNTS: [usize; 4] = [1000, 10_000, 100_000, 1_000_000];
+const COUNTS: [usize; 3] = [1000, 10_000, 100_000];
 const PERCENT_CHANGED: [usize; 3] = [1, 10, 100];
 const MESHES: usize = 100;
-
-/// Past this many objects a draw for each takes a second a frame, so only the full suite does it.
-const MOST_DRAWN_SINGLY: usize = 100_000;
 
 #[derive(Clone, Copy)]
 struct Work {
@@ -35,30 +34,40 @@ struct Work {
 trait Renderer: Sized {
     /// What its user holds to name an object.
     type Key: Copy;
-    /// An object, as its user holds it.
-    type Value: Copy + From<Model>;
 
     fn runs_on(adapter: &Adapter, work: Work) -> bool;
 
     /// Takes in `objects`, and returns a key for each.
-    fn new(gpu: &Gpu, work: Work, objects: Vec<Self::Value>) -> (Self, Vec<Self::Key>);
+    fn new(gpu: &Gpu, work: Work, objects: Vec<Entity>) -> (Self, Vec<Self::Key>);
 
     /// Its source declares `Model` and `fn object(instance: u32) -> Model`.
     fn program(&self) -> Program;
 
     /// Stores the frame's changes, and sends the GPU what the draws need.
-    fn update(&mut self, encoder: &mut CommandEncoder, frame: &Frame<Self>);
+    fn update(&mut self, encoder: &mut CommandEncoder, frame: &Frame<Self::Key>);
 
-    fn draw(&self, pass: &mut RenderPass<'_>, frame: &Frame<Self>);
+    fn draw(&self, pass: &mut RenderPass<'_>, frame: &Frame<Self::Key>);
 }
 
 pub fn run(suite: &mut Suite) {
-    for count in COUNTS {
+    let work = |count, percent| Work { count, meshes: MESHES, changes: count * percent / 100 };
+    for count in COUNTS.into_iter().chain(suite.full.then_some(1_000_000)) {
         for percent in PERCENT_CHANGED {
-            Work { count, meshes: MESHES, changes: count * percent / 100 }.against_peers(suite);
+            work(count, percent).instanced(suite);
+            // Their frames are nearly all binds, whatever changes, and take long.
+            if suite.full || percent == 1 {
+                work(count, percent).drawn_singly(suite);
+            }
         }
     }
-    Work { count: 10_000, meshes: 10_000, changes: 100 }.against_peers(suite);
+    let unique_meshes = Work { meshes: 10_000, ..work(10_000, 1) };
+    unique_meshes.instanced(suite);
+    unique_meshes.drawn_singly(suite);
+
+    let tiny = Work { meshes: 10, ..work(100, 10) };
+    tiny.instanced(suite);
+    tiny.features(suite);
+    work(100_000, 10).features(suite);
 }
 
 impl Work {
@@ -71,19 +80,32 @@ impl Work {
         (0..self.count as u32).collect()
     }
 
-    fn against_peers(self, suite: &mut Suite) {
+    fn instanced(self, suite: &mut Suite) {
         self.measure::<lists::Pooled>(suite, "pool");
         self.measure::<kept::Scatter>(suite, "scatter");
         self.measure::<kept::Copies>(suite, "kept-copies");
         self.measure::<kept::Rewrite>(suite, "kept-rewrite");
         self.measure::<rewritten::Packed>(suite, "packed-rewrite");
         self.measure::<lists::PushValues>(suite, "push-values");
-        if suite.full || self.count <= MOST_DRAWN_SINGLY {
-            self.measure::<handles::Set>(suite, "set");
-            self.measure::<rewritten::BeltBinds>(suite, "belt-binds");
-            self.measure::<handles::Push>(suite, "push");
-            self.measure::<rewritten::Immediates>(suite, "immediates");
-        }
+    }
+
+    fn drawn_singly(self, suite: &mut Suite) {
+        self.measure::<handles::Set>(suite, "set");
+        self.measure::<rewritten::BeltBinds>(suite, "belt-binds");
+        self.measure::<handles::Push>(suite, "push");
+        self.measure::<rewritten::Immediates>(suite, "immediates");
+    }
+
+    fn features(self, suite: &mut Suite) {
+        self.measure::<lists::Pooled<OnWindows>>(suite, "pool-windows");
+        self.measure::<rewritten::Windows>(suite, "windows");
+        self.measure::<lists::Pooled<OwnSubmit>>(suite, "pool-flush");
+        self.measure::<nodes::Respawned>(suite, "pool-respawn");
+        self.measure::<nodes::Owning<false>>(suite, "pool-owned");
+        self.measure::<nodes::Owning<true>>(suite, "pool-owned-respawn");
+        self.measure::<nodes::Recomputed>(suite, "pool-if-changed");
+        self.measure::<kept::Compared<kept::Copies>>(suite, "compared-copies");
+        self.measure::<kept::Compared<kept::Rewrite>>(suite, "compared-rewrite");
     }
 
     fn measure<R: Renderer>(self, suite: &mut Suite, name: &str) {

@@ -15,20 +15,17 @@ pub struct WholeFrames<R: Renderer> {
     world: World,
     renderer: R,
     keys: Vec<R::Key>,
-    frame: Frame<R>,
+    frame: Frame<R::Key>,
     canvas: Canvas,
     /// Draws the picture.
     points: RenderPipeline,
-    /// The same, except on a software adapter, whose shading would take most of the benchmark's
-    /// time, and on OpenGL would take it inside `submit`. There it assembles triangles: the commands
-    /// are the same, and the driver drops each lone vertex unshaded.
     timed: RenderPipeline,
 }
 
 impl<R: Renderer> WholeFrames<R> {
     pub fn new(gpu: &Gpu, work: Work) -> Self {
         let world = World::new(work);
-        let objects = (0..work.count).map(|index| world.object(index).into()).collect();
+        let objects = (0..work.count).map(|index| world.object(index)).collect();
         let (renderer, keys) = R::new(gpu, work, objects);
 
         let height = (work.count as u32).div_ceil(WIDTH);
@@ -36,10 +33,7 @@ impl<R: Renderer> WholeFrames<R> {
         program.source += &format!("const SIZE = vec2u({WIDTH}, {height});");
         program.source += include_str!("../../../shaders/bench_whole.wgsl");
         let points = program.pipeline(gpu, PrimitiveTopology::PointList);
-        let timed = match gpu.device.adapter_info().device_type {
-            wgpu::DeviceType::Cpu => program.pipeline(gpu, PrimitiveTopology::TriangleList),
-            _ => points.clone(),
-        };
+        let timed = program.pipeline(gpu, gpu.timed_topology());
         let (frame, canvas) = (Frame::empty(), Canvas::new(gpu, WIDTH, height));
         Self { gpu: gpu.clone(), world, renderer, keys, frame, canvas, points, timed }
     }

@@ -2,18 +2,20 @@
 
 use std::ops::Range;
 
-use super::{Renderer, Work};
-use crate::objects::{Model, Object};
+use glam::Mat4;
+
+use super::Work;
+use crate::objects::{Entity, Object};
 use crate::scene::choose;
 
 /// One frame's input, in the form that a renderer's user would hold.
-pub struct Frame<R: Renderer> {
+pub struct Frame<Key> {
     /// In rising order, as a loop over the scene finds them.
-    pub changed: Vec<R::Key>,
-    /// A new value for each of `changed`.
-    pub values: Vec<R::Value>,
+    pub changed: Vec<Key>,
+    /// The one field that changes, for each of `changed`.
+    models: Vec<Mat4>,
     /// Sorted by mesh.
-    pub visible: Vec<R::Key>,
+    pub visible: Vec<Key>,
     pub runs: Vec<Run>,
 }
 
@@ -34,20 +36,20 @@ impl Run {
     }
 }
 
-impl<R: Renderer> Frame<R> {
+impl<Key: Copy> Frame<Key> {
     pub fn empty() -> Self {
-        Self { changed: Vec::new(), values: Vec::new(), visible: Vec::new(), runs: Vec::new() }
+        Self { changed: Vec::new(), models: Vec::new(), visible: Vec::new(), runs: Vec::new() }
     }
 
-    pub fn changes(&self) -> impl Iterator<Item = (R::Key, &R::Value)> {
-        self.changed.iter().copied().zip(&self.values)
+    pub fn changes(&self) -> impl Iterator<Item = (Key, Mat4)> {
+        self.changed.iter().copied().zip(self.models.iter().copied())
     }
 }
 
-impl<R: Renderer<Key = u32>> Frame<R> {
-    pub fn store_changes(&self, objects: &mut [R::Value]) {
-        for (index, value) in self.changes() {
-            objects[index as usize] = *value;
+impl Frame<u32> {
+    pub fn store_changes(&self, objects: &mut [Entity]) {
+        for (index, model) in self.changes() {
+            objects[index as usize].model = model;
         }
     }
 }
@@ -69,11 +71,17 @@ impl World {
         Self { work, frame: 0, changed_in: vec![0; work.count], visible: Vec::new(), rng }
     }
 
-    /// A value that the object never had before. Its first number is its index, and so its pixel.
-    pub fn object(&self, index: usize) -> Model {
-        let mut object = Model::new((index as u32 + self.changed_in[index]) as f32);
-        object.model.x_axis.x = index as f32;
+    pub fn object(&self, index: usize) -> Entity {
+        let mut object = Entity::new(index as f32);
+        object.model = self.model(index);
         object
+    }
+
+    /// One that the object never had before. Its first number is its index, and so its pixel.
+    fn model(&self, index: usize) -> Mat4 {
+        let mut model = Entity::new((index as u32 + self.changed_in[index]) as f32).model;
+        model.x_axis.x = index as f32;
+        model
     }
 
     /// The objects of a mesh are neighbours, so gathering the visible ones reads memory in order.
@@ -91,14 +99,14 @@ impl World {
     }
 
     /// Changes a fresh choice of objects, and describes that and the visible ones in `frame`.
-    pub fn advance<R: Renderer>(&mut self, keys: &[R::Key], frame: &mut Frame<R>) {
+    pub fn advance<Key: Copy>(&mut self, keys: &[Key], frame: &mut Frame<Key>) {
         self.frame += 1;
         frame.changed.clear();
-        frame.values.clear();
+        frame.models.clear();
         for index in choose(&mut self.rng, self.work.count, self.work.changes) {
             self.changed_in[index] = self.frame;
             frame.changed.push(keys[index]);
-            frame.values.push(self.object(index).into());
+            frame.models.push(self.model(index));
         }
         frame.visible.clear();
         frame.runs.clear();
@@ -122,7 +130,7 @@ impl World {
 
     /// As in `bench_whole.wgsl`.
     fn checksum(&self, index: usize) -> u32 {
-        let Model { model, normal, color, roughness } = self.object(index);
+        let Entity { model, normal, color, roughness, .. } = self.object(index);
         let numbers = model.to_cols_array().into_iter().chain(normal.to_cols_array());
         let numbers = numbers.chain(color.extend(roughness).to_array());
         numbers.fold(self.mesh(index), |sum, next| sum.wrapping_mul(31).wrapping_add(next as u32))
