@@ -18,10 +18,6 @@ pub mod read;
 pub mod restate;
 mod rules;
 mod walk;
-#[cfg(feature = "wgsl")]
-#[deprecated = "use `uniform_arena::reflect`, which also follows macros and imports"]
-#[doc(hidden)]
-pub mod wgsl;
 
 pub use layout::{Field, Kind, Layout, Member};
 #[doc(inline)]

@@ -42,13 +42,8 @@ impl fmt::Display for LimitError {
 impl std::error::Error for LimitError {}
 
 impl Layout {
-    /// Whether it is small enough to walk. Takes constant time.
-    #[doc(hidden)]
-    pub fn check_limits(&self) -> Result<(), LimitError> {
-        self.check_limits_for(Elements::All)
-    }
-
-    /// Whether it is small enough to walk, visiting those elements of each array.
+    /// Whether it is small enough to walk, visiting those elements of each array. Takes constant
+    /// time.
     #[doc(hidden)]
     pub fn check_limits_for(&self, elements: Elements) -> Result<(), LimitError> {
         let leaves = self.leaf_count(elements);

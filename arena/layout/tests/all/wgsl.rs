@@ -1,15 +1,17 @@
-//! Through the module that version 0.1.0 had.
-
-#![allow(deprecated)]
+//! The reader of WGSL.
 
 use serde_json::Value;
-use uniform_arena_layout::wgsl::{Diagnostic, read};
+use uniform_arena_layout::read::{Diagnostic, Reader, Shader};
 
 const BIND: &str = "\n@group(2) @binding(3) var<uniform> u: U;";
 
+fn read(source: &str) -> Result<Shader, Diagnostic> {
+    Reader::default().read_wgsl(source)
+}
+
 fn offsets(source: &str) -> Vec<u64> {
     let shader = read(&format!("{source}{BIND}")).unwrap();
-    shader.uniforms[0].layout.leaves().map(|leaf| leaf.offset).collect()
+    shader.blocks[0].layout.leaves().map(|leaf| leaf.offset).collect()
 }
 
 fn error(source: &str) -> Diagnostic {
@@ -22,7 +24,7 @@ fn recorded_cases_have_their_offsets_and_only_nested_align_sets_naga_apart() {
     let mut differences = Vec::new();
     for case in &cases {
         let shader = read(case["source"].as_str().unwrap()).unwrap();
-        let block = &shader.uniforms[0];
+        let block = &shader.blocks[0];
         let ours: Vec<_> = block.layout.leaves().map(|leaf| (leaf.path, leaf.offset)).collect();
         let recorded: Vec<_> = (case["members"].as_array().unwrap().iter())
             .map(|it| (it["path"].as_str().unwrap().into(), it["offset"].as_u64().unwrap()))
@@ -30,7 +32,7 @@ fn recorded_cases_have_their_offsets_and_only_nested_align_sets_naga_apart() {
         assert_eq!(ours, recorded, "{case}");
         assert_eq!(case["size"], block.layout.size(), "{case}");
         assert_eq!(case["legal"], shader.refusals(block).is_empty(), "{case}");
-        differences.extend(shader.naga_difference(block).map(|it| it.message.clone()));
+        differences.extend(shader.naga_difference(block).map(|it| it.message));
     }
     assert_eq!(
         differences,
@@ -56,11 +58,14 @@ fn a_uniform_knows_its_place_and_a_storage_struct_is_skipped() {
     let source = "struct S { all: array<f32> }\r\nstruct U {\r\na: f32,\r\nb: bool }\r\n\
         fn f() { elsewhere(); }";
     let shader = read(&format!("{source}{BIND}")).unwrap();
-    let u = &shader.uniforms[0];
-    assert_eq!((u.name.as_str(), u.group, u.binding, u.line), ("u", Some(2), Some(3), 6));
-    assert_eq!(shader.refusals(u)[0].line, 4);
+    let u = &shader.blocks[0];
+    assert_eq!(
+        (u.variable.as_deref(), u.group, u.binding, u.place.line),
+        (Some("u"), Some(2), Some(3), 6)
+    );
+    assert_eq!(shader.refusals(u)[0].place.line, 4);
     assert_eq!(shader.naga_difference(u), None);
-    assert_eq!((shader.structs.len(), shader.skipped[0].0.as_str()), (1, "S"));
+    assert_eq!((shader.structs.len(), shader.skipped[0].name.as_str()), (1, "S"));
 }
 
 #[test]
@@ -75,7 +80,7 @@ fn errors_name_the_line_and_the_cause() {
         ("struct U {}", 2, "no members"),
     ] {
         let error = error(source);
-        assert!(error.line == line && error.message.contains(cause), "{source}: {error}");
+        assert!(error.place.line == line && error.message.contains(cause), "{source}: {error}");
     }
 }
 
