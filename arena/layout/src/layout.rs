@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::limits::Complexity;
-use crate::{Extent, Rules, Scalar};
+use crate::rules::{Extent, Rules, Scalar};
 
 /// A type with its size, alignment and the place of everything in it. Cheap to clone.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -162,5 +161,35 @@ impl Layout {
 
     pub(crate) fn new(extent: Extent, kind: Kind) -> Self {
         Self { extent, complexity: Complexity::of(&kind), kind: Arc::new(kind) }
+    }
+}
+
+/// Counted as a type is built, because shared parts can make a walk exponential.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Complexity {
+    pub depth: usize,
+    pub leaves: u64,
+    /// The leaves, if every array had one element.
+    pub first_leaves: u64,
+}
+
+impl Complexity {
+    fn of(kind: &Kind) -> Self {
+        match kind {
+            Kind::Array { element, len, .. } => {
+                let Self { depth, leaves, first_leaves } = element.complexity;
+                let copies = if element.is_aggregate() { *len } else { 1 };
+                Self { depth: depth + 1, leaves: leaves.saturating_mul(copies), first_leaves }
+            }
+            Kind::Struct { members, .. } => {
+                let parts = members.iter().map(|member| member.layout.complexity);
+                parts.fold(Self { depth: 1, leaves: 0, first_leaves: 0 }, |whole, part| Self {
+                    depth: whole.depth.max(part.depth + 1),
+                    leaves: whole.leaves.saturating_add(part.leaves),
+                    first_leaves: whole.first_leaves.saturating_add(part.first_leaves),
+                })
+            }
+            _ => Self { depth: 0, leaves: 1, first_leaves: 1 },
+        }
     }
 }

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use crate::{Elements, Kind, Layout};
+use crate::layout::Layout;
+use crate::walk::Elements;
 
 /// The longest shader, with its includes and imports, in bytes.
 pub const MAX_SOURCE_BYTES: usize = 4 << 20;
@@ -62,36 +63,6 @@ impl Layout {
         match elements {
             Elements::All => self.complexity.leaves,
             Elements::First => self.complexity.first_leaves,
-        }
-    }
-}
-
-/// Counted as a type is built, because shared parts can make a walk exponential.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Complexity {
-    depth: usize,
-    leaves: u64,
-    /// The leaves, if every array had one element.
-    first_leaves: u64,
-}
-
-impl Complexity {
-    pub(crate) fn of(kind: &Kind) -> Self {
-        match kind {
-            Kind::Array { element, len, .. } => {
-                let Self { depth, leaves, first_leaves } = element.complexity;
-                let copies = if element.is_aggregate() { *len } else { 1 };
-                Self { depth: depth + 1, leaves: leaves.saturating_mul(copies), first_leaves }
-            }
-            Kind::Struct { members, .. } => {
-                let parts = members.iter().map(|member| member.layout.complexity);
-                parts.fold(Self { depth: 1, leaves: 0, first_leaves: 0 }, |whole, part| Self {
-                    depth: whole.depth.max(part.depth + 1),
-                    leaves: whole.leaves.saturating_add(part.leaves),
-                    first_leaves: whole.first_leaves.saturating_add(part.first_leaves),
-                })
-            }
-            _ => Self { depth: 0, leaves: 1, first_leaves: 1 },
         }
     }
 }

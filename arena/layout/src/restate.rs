@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::ptr;
 
-use crate::{Field, Kind, Layout, Rules};
+use crate::layout::{Field, Kind, Layout};
+use crate::rules::Rules;
 
 /// Tells structs apart in constant time. Valid while the layout lives.
 pub type Identity = *const Kind;

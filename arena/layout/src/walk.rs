@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 use std::{iter, ptr};
 
-use crate::{Kind, Layout, Member, Scalar};
+use crate::layout::{Kind, Layout, Member};
+use crate::rules::Scalar;
 
 /// Which elements a walk visits, in an array of structs or of arrays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use super::{CELL_BYTES, Fold, MemoryMap, ROW_BYTES};
+use super::rows::{CELL_BYTES, Fold, MemoryMap, ROW_BYTES};
 
 #[doc(hidden)]
 impl MemoryMap {

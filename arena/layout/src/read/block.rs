@@ -1,7 +1,9 @@
 //! A block of a shader, whichever language it is in.
 
-use super::{Diagnostic, Place};
-use crate::{Elements, Field, Kind, Layout, Leaf, Rules};
+use super::diagnostic::{Diagnostic, Place};
+use crate::layout::{Field, Kind, Layout};
+use crate::rules::Rules;
+use crate::walk::{Elements, Leaf};
 
 /// Past this many members, the first element of a storage block's array stands for them all.
 const MAX_LISTED_STORAGE_LEAVES: u64 = 10_000;

@@ -2,7 +2,7 @@
 
 use bumpalo::Bump;
 
-use super::Diagnostic;
+use super::diagnostic::Diagnostic;
 use super::doubts::Doubts;
 
 /// Whether some text is part of the shader.

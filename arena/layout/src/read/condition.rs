@@ -2,11 +2,11 @@
 
 use bumpalo::Bump;
 
-use super::Diagnostic;
 use super::branches::Test;
+use super::diagnostic::{Diagnostic, Line};
 use super::doubts::Doubts;
 use super::expression;
-use super::token::{Cursor, Line, Token};
+use super::token::{Cursor, Token, doubts_of};
 
 /// Every name in `tokens` has been replaced by a value, with the doubts on that value.
 pub fn test<'a>(
@@ -25,6 +25,6 @@ pub fn test<'a>(
     });
     Ok(match holds(&masked.collect::<Vec<_>>()) {
         Ok(holds) => Test { holds, doubts: Doubts::NONE },
-        Err(_) => Test { holds: holds(tokens)?, doubts: Doubts::of(tokens, memory) },
+        Err(_) => Test { holds: holds(tokens)?, doubts: doubts_of(tokens, memory) },
     })
 }

@@ -17,6 +17,20 @@ impl Place {
     }
 }
 
+/// A [`Place`] that is cheap to copy.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Line<'a> {
+    /// A thin pointer keeps tokens small.
+    pub file: &'a &'a str,
+    pub number: u32,
+}
+
+impl From<Line<'_>> for Place {
+    fn from(line: Line<'_>) -> Self {
+        Self { file: (*line.file).into(), line: line.number }
+    }
+}
+
 impl From<&Place> for Place {
     fn from(place: &Place) -> Self {
         place.clone()

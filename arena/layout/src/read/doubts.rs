@@ -5,8 +5,7 @@
 
 use bumpalo::Bump;
 
-use super::Diagnostic;
-use super::token::{Line, Token};
+use super::diagnostic::{Diagnostic, Line};
 
 /// More names than this would not help a reader, and would make merging quadratic.
 const MAX_MACROS: usize = 32;
@@ -32,8 +31,8 @@ struct Fault<'a> {
 impl<'a> Doubts<'a> {
     pub const NONE: Self = Self(None);
 
-    pub fn undefined(name: Token<'a>, memory: &'a Bump) -> Self {
-        let macros = memory.alloc([(name.text, name.line)]);
+    pub fn undefined(name: &'a str, line: Line<'a>, memory: &'a Bump) -> Self {
+        let macros = memory.alloc([(name, line)]);
         Self(Some(memory.alloc(Reasons { macros, fault: None })))
     }
 
@@ -42,10 +41,6 @@ impl<'a> Doubts<'a> {
         let cure = error.cure.as_ref().map(|cure| &*memory.alloc_str(cure));
         let fault = Some(Fault { line, message, cure });
         Self(Some(memory.alloc(Reasons { macros: &[], fault })))
-    }
-
-    pub fn of(tokens: &[Token<'a>], memory: &'a Bump) -> Self {
-        tokens.iter().fold(Self::NONE, |doubts, token| doubts.and(token.doubts, memory))
     }
 
     pub fn is_none(self) -> bool {

@@ -5,10 +5,13 @@
 
 use std::collections::HashMap;
 
-use super::{Block, Diagnostic, Shader, Space};
+use super::block::{Block, Space};
+use super::diagnostic::Diagnostic;
+use super::shader::Shader;
+use crate::layout::{Kind, Layout};
 use crate::map::ROW_BYTES;
 use crate::restate::{Identity, identity};
-use crate::{Kind, Layout, Scalar};
+use crate::rules::Scalar;
 
 const INT_BYTES: u64 = 4;
 

@@ -1,7 +1,7 @@
 //! Constant expressions of scalars: array lengths, `layout(…)` values and `#if` conditions.
 
-use super::Diagnostic;
-use super::token::{Cursor, Line, Token};
+use super::diagnostic::{Diagnostic, Line};
+use super::token::{Cursor, Token};
 use crate::limits::{LimitError, MAX_NESTING};
 
 /// From the loosest to the tightest.

@@ -6,7 +6,8 @@ use std::{env, fs};
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::{Diagnostic, Place, is_shader_name};
+use super::detect::is_shader_name;
+use super::diagnostic::{Diagnostic, Place};
 use crate::limits::MAX_SOURCE_BYTES;
 
 /// A file that a shader includes or imports.

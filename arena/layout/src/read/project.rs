@@ -3,7 +3,10 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::{Diagnostic, Reader, Shader, files};
+use super::diagnostic::Diagnostic;
+use super::files;
+use super::reader::Reader;
+use super::shader::Shader;
 
 /// A file that was named, or found in a folder that was.
 pub struct Input {

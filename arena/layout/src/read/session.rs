@@ -6,16 +6,18 @@ use std::path::PathBuf;
 
 use bumpalo::Bump;
 
+use super::diagnostic::{Diagnostic, Line};
 use super::files::File;
-use super::token::{self, Line, Token};
-use super::{Diagnostic, Language, Reader};
+use super::language::Language;
+use super::options::Options;
+use super::token::{self, Token};
 use crate::limits::MAX_SOURCE_BYTES;
 
 /// What looking for a file counts as, so that the limit bounds the number of searches too.
 pub const SEARCH_BYTES: usize = 256;
 
 pub struct Session<'a> {
-    pub reader: &'a Reader,
+    pub options: &'a Options,
     pub language: Language,
     pub memory: &'a Bump,
     bytes_left: Cell<usize>,
@@ -25,10 +27,10 @@ pub struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    pub fn new(reader: &'a Reader, language: Language, memory: &'a Bump) -> Self {
+    pub fn new(options: &'a Options, language: Language, memory: &'a Bump) -> Self {
         let [bytes_left, macro_bytes_left] = [MAX_SOURCE_BYTES; 2].map(Cell::new);
         let files_read = RefCell::default();
-        Self { reader, language, memory, bytes_left, macro_bytes_left, files_read }
+        Self { options, language, memory, bytes_left, macro_bytes_left, files_read }
     }
 
     pub fn first_line(&self, file: &str) -> Line<'a> {

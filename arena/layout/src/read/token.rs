@@ -1,25 +1,14 @@
 //! The tokens of GLSL, WGSL and the preprocessor, and a cursor over them.
 
+use bumpalo::Bump;
+
+use super::diagnostic::{Diagnostic, Line};
 use super::doubts::Doubts;
-use super::{Diagnostic, Language, Place};
+use super::language::Language;
 use crate::limits::MAX_NAME_BYTES;
 
 const PAIRS: [&str; 13] =
     ["##", "::", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "^^", "++", "--"];
-
-/// A [`Place`] that is cheap to copy.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Line<'a> {
-    /// A thin pointer keeps tokens small.
-    pub file: &'a &'a str,
-    pub number: u32,
-}
-
-impl From<Line<'_>> for Place {
-    fn from(line: Line<'_>) -> Self {
-        Self { file: (*line.file).into(), line: line.number }
-    }
-}
 
 /// A word, a number, a string or an operator.
 #[derive(Clone, Copy)]
@@ -59,6 +48,11 @@ impl<'a> Token<'a> {
         }
         Ok(())
     }
+}
+
+/// Those on any of the tokens.
+pub fn doubts_of<'a>(tokens: &[Token<'a>], memory: &'a Bump) -> Doubts<'a> {
+    tokens.iter().fold(Doubts::NONE, |doubts, token| doubts.and(token.doubts, memory))
 }
 
 /// The tokens as text, spaced as they were written.

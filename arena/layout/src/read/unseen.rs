@@ -3,9 +3,10 @@
 use std::cell::OnceCell;
 use std::collections::HashMap;
 
+use super::block::Space;
+use super::diagnostic::{Diagnostic, Line};
 use super::doubts::Doubts;
-use super::token::{Line, Token};
-use super::{Diagnostic, Space};
+use super::token::Token;
 
 #[derive(Default)]
 pub struct Unseen<'a> {

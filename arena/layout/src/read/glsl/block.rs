@@ -1,13 +1,18 @@
 //! Lays out a block as its qualifiers ask.
 
+use super::member::Declared;
+use super::naga;
 use super::qualifiers::Qualifiers;
-use super::types::{Declared, no_length, within_limits};
-use super::{Reader, naga};
+use super::scope::Scope;
+use super::types::{no_length, within_limits};
+use crate::layout::{Field, Layout};
+use crate::read::block::{Block, Packing, Space};
+use crate::read::diagnostic::Diagnostic;
 use crate::read::token::{Cursor, Token};
-use crate::read::{Block, Diagnostic, Packing, Space};
-use crate::{Elements, Extent, Field, Layout, Rules};
+use crate::rules::{Extent, Rules};
+use crate::walk::Elements;
 
-impl<'a> Reader<'a> {
+impl<'a> Scope<'a> {
     /// Reads `{ … } instance[2];`.
     pub(super) fn block(
         &mut self,

@@ -1,7 +1,8 @@
 //! The scalar and vector constants that lengths and offsets may name.
 
-use super::{Reader, skip};
-use crate::read::Diagnostic;
+use super::boundaries::skip;
+use super::scope::Scope;
+use crate::read::diagnostic::Diagnostic;
 use crate::read::expression::{self, Outcome, Value};
 use crate::read::preprocess::not_defined;
 use crate::read::token::{Cursor, Token};
@@ -10,7 +11,7 @@ use crate::read::token::{Cursor, Token};
 const SCALARS: [(&str, &str); 5] =
     [("int", "ivec"), ("uint", "uvec"), ("float", "vec"), ("double", "dvec"), ("bool", "bvec")];
 
-impl<'a> Reader<'a> {
+impl<'a> Scope<'a> {
     /// Reads `int A = 1, B = A + 1;`.
     pub(super) fn constants(&mut self, mut rest: Cursor<'a>) -> Result<(), Diagnostic> {
         skip(rest)?;

@@ -3,9 +3,12 @@
 //! Functions and other variables are only skipped, so a shader may use any extension in them.
 
 mod block;
+mod boundaries;
 mod constants;
+mod member;
 mod naga;
 mod qualifiers;
+mod scope;
 mod types;
 mod vulkan;
 
@@ -14,26 +17,31 @@ use std::collections::{HashMap, HashSet};
 
 use bumpalo::Bump;
 
+use super::block::{Block, Packing, Space};
+use super::detect;
+use super::diagnostic::Diagnostic;
 use super::doubts::Doubts;
-use super::expression::Value;
 use super::preprocess::{self, Macros};
 use super::session::Session;
-use super::shader::Skipped;
-use super::token::{self, Cursor, Token};
+use super::shader::{Shader, Skipped};
+use super::token::{Cursor, Token, doubts_of};
 use super::unseen::{self, Unseen};
-use super::{Block, Diagnostic, Packing, Shader, Space, language};
+use crate::layout::Layout;
 use crate::restate::Restater;
-use crate::{Elements, Layout, Scalar};
+use crate::rules::Scalar;
+use crate::walk::Elements;
+use boundaries::{declaration_len, skip};
 pub use naga::faults as naga_faults;
 use qualifiers::Qualifiers;
+use scope::Scope;
 
 pub fn read<'a>(session: &'a Session<'a>, name: &str, text: &str) -> Result<Shader, Diagnostic> {
     let macros = Macros::new(session, name)?;
     let source = preprocess::preprocess(session, macros, session.tokenize(name, text)?)?;
     if !source.macros.is_defined("__VERSION__") {
-        language::refuse_foreign(source.tokens)?;
+        detect::refuse_foreign(source.tokens)?;
     }
-    let mut reader = Reader {
+    let mut scope = Scope {
         memory: session.memory,
         is_vulkan: vulkan::is_target(name, &source),
         shader: Shader { file: name.into(), pasted: source.included, ..Shader::default() },
@@ -51,10 +59,10 @@ pub fn read<'a>(session: &'a Session<'a>, name: &str, text: &str) -> Result<Shad
     while let Some(first) = rest.first() {
         let declaration;
         (declaration, rest) = rest.split_at(declaration_len(rest)?);
-        reader.doubts.set(Doubts::of(declaration, session.memory));
-        reader.declaration(Cursor::new(declaration, first.line))?;
+        scope.doubts.set(doubts_of(declaration, session.memory));
+        scope.declaration(Cursor::new(declaration, first.line))?;
     }
-    reader.finish()
+    scope.finish()
 }
 
 /// The doubts that hide a `layout(…) uniform;`.
@@ -67,50 +75,7 @@ fn hidden_defaults<'a>(unseen: &Unseen<'a>, memory: &'a Bump) -> Doubts<'a> {
     })
 }
 
-/// A declaration ends with `;`, or with the body of a function.
-fn declaration_len(tokens: &[Token<'_>]) -> Result<usize, Diagnostic> {
-    let brace = tokens.iter().position(|token| matches!(token.text, "{" | ";"));
-    let is_function = brace.is_some_and(|at| {
-        at > 0 && tokens[at].text == "{" && matches!(tokens[at - 1].text, ")" | "]")
-    });
-    let mut depth = 0;
-    for (at, token) in tokens.iter().enumerate() {
-        depth += token::nesting(token);
-        if depth < 0 {
-            return Err(token.error(format!("this `{}` closes nothing", token.text)));
-        } else if depth == 0 && token.text == if is_function { "}" } else { ";" } {
-            return Ok(at + 1);
-        }
-    }
-    let lack = if depth > 0 { "a closing bracket" } else { "its `;`" };
-    let start = tokens[0].text.escape_debug();
-    Err(tokens[0].error(format!("the declaration that starts with `{start}` lacks {lack}")))
-}
-
-/// A type or a constant that cannot be worked out is an error only once a block names it.
-type Known<'a, T> = Result<(T, Doubts<'a>), Diagnostic>;
-
-struct Reader<'a> {
-    memory: &'a Bump,
-    shader: Shader,
-    is_vulkan: bool,
-    unseen: Unseen<'a>,
-    /// The components of each; a scalar has one.
-    constants: HashMap<&'a str, Known<'a, Vec<Value>>>,
-    /// As std140, with column-major matrices.
-    types: HashMap<&'a str, Known<'a, Layout>>,
-    struct_order: Vec<Token<'a>>,
-    /// What `layout(…) uniform;` has set.
-    uniform_defaults: Qualifiers<'a>,
-    buffer_defaults: Qualifiers<'a>,
-    /// Those on the defaults.
-    doubts_on_all: Doubts<'a>,
-    /// Those on the declaration being read, and on all that it has named so far.
-    doubts: Cell<Doubts<'a>>,
-    restater: Restater,
-}
-
-impl<'a> Reader<'a> {
+impl<'a> Scope<'a> {
     fn declaration(&mut self, mut rest: Cursor<'a>) -> Result<(), Diagnostic> {
         // An attribute, such as `[[vk::binding(0)]]`.
         if [rest.peek(0), rest.peek(1)] == ["[", "["] {
@@ -166,10 +131,6 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn defaults(&self, space: Space) -> Qualifiers<'a> {
-        if space == Space::Storage { self.buffer_defaults } else { self.uniform_defaults }
-    }
-
     fn set_defaults(&mut self, space: Space, qualifiers: &Qualifiers<'a>) {
         let defaults = qualifiers.or(&self.defaults(space));
         match space {
@@ -177,18 +138,6 @@ impl<'a> Reader<'a> {
             _ => self.uniform_defaults = defaults,
         }
         self.doubts_on_all = self.doubts_on_all.and(self.doubts.get(), self.memory);
-    }
-
-    /// A fault among the doubts is the likelier cause of any other error.
-    fn with_doubts<T>(&self, outcome: Result<T, Diagnostic>) -> Known<'a, T> {
-        let doubts = self.doubts.get().check()?;
-        Ok((outcome?, doubts))
-    }
-
-    fn rely_on<'k, T>(&self, known: &'k Known<'a, T>) -> Result<&'k T, Diagnostic> {
-        let (value, doubts) = known.as_ref().map_err(Diagnostic::clone)?;
-        self.doubts.set(self.doubts.get().and(*doubts, self.memory));
-        Ok(value)
     }
 
     fn finish(mut self) -> Result<Shader, Diagnostic> {
@@ -222,21 +171,4 @@ impl<'a> Reader<'a> {
         }
         Ok(Shader { missing: self.unseen.missing, ..self.shader })
     }
-}
-
-/// Passes over a declaration, unless a missing `;` or an unknown word has hidden a block in it.
-fn skip(mut rest: Cursor<'_>) -> Result<(), Diagnostic> {
-    while let Some(token) = rest.advance() {
-        match (token.text, rest.peek(0)) {
-            (")" | "]" | "=", "{") => break,
-            (_, next @ ("uniform" | "struct" | "{")) | (next @ ("uniform" | "struct"), _) => {
-                let after = token.text.escape_debug();
-                return Err(token
-                    .error(format!("did not expect `{next}` at `{after}`"))
-                    .with_cure("look for a missing `;`, or define the macro there with `-D`"));
-            }
-            _ => {}
-        }
-    }
-    Ok(())
 }

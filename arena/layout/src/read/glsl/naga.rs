@@ -2,13 +2,16 @@
 
 use std::collections::HashMap;
 
+use super::member::Declared;
 use super::qualifiers::Qualifiers;
-use super::types::Declared;
+use crate::layout::{Kind, Layout};
 use crate::map::ROW_BYTES;
+use crate::read::block::{Block, Packing, Space};
+use crate::read::diagnostic::Diagnostic;
+use crate::read::shader::Shader;
 use crate::read::token::Token;
-use crate::read::{Block, Diagnostic, Packing, Shader, Space};
 use crate::restate::{Identity, identity};
-use crate::{Extent, Kind, Layout, Scalar};
+use crate::rules::{Extent, Scalar};
 
 pub fn syntax_faults(members: &[Declared<'_>]) -> Vec<Diagnostic> {
     let faults = members.iter().filter_map(|member| {

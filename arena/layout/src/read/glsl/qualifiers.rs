@@ -1,8 +1,9 @@
 //! The qualifiers before a declaration.
 
+use crate::read::block::Space;
+use crate::read::diagnostic::Diagnostic;
 use crate::read::language::is_listed;
 use crate::read::token::Cursor;
-use crate::read::{Diagnostic, Space};
 
 /// Qualifiers that have no bearing on a layout.
 const NEUTRAL: &str = "highp mediump lowp precise invariant flat smooth noperspective centroid \

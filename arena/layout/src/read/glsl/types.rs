@@ -2,11 +2,15 @@
 
 use std::collections::HashSet;
 
-use super::Reader;
+use super::member::Declared;
+use super::naga;
 use super::qualifiers::Qualifiers;
-use crate::read::Diagnostic;
+use super::scope::Scope;
+use crate::layout::{Field, Layout};
+use crate::read::diagnostic::Diagnostic;
 use crate::read::token::{Cursor, Token};
-use crate::{Elements, Field, Layout, Rules, Scalar};
+use crate::rules::{Rules, Scalar};
+use crate::walk::Elements;
 
 /// Each scalar, with the prefix of its vectors and matrices.
 const SCALARS: [(&str, &str, Scalar); 16] = [
@@ -28,18 +32,7 @@ const SCALARS: [(&str, &str, Scalar); 16] = [
     ("uint64_t", "u64", Scalar::U64),
 ];
 
-/// A member, with its type as std140 and column-major.
-pub struct Declared<'a> {
-    pub name: Token<'a>,
-    pub qualifiers: Qualifiers<'a>,
-    pub layout: Layout,
-    /// Whether it is an array that has no length.
-    pub is_open_ended: bool,
-    /// Whether it has several `[…]` in a row, and their order matters.
-    pub has_uneven_dimensions: bool,
-}
-
-impl<'a> Reader<'a> {
+impl<'a> Scope<'a> {
     /// Reads `struct Name { … }`.
     pub(super) fn structure(&mut self, rest: &mut Cursor<'a>) -> Result<(), Diagnostic> {
         rest.expect("struct")?;
@@ -61,8 +54,8 @@ impl<'a> Reader<'a> {
             let fields: Vec<_> = fields.collect::<Result<_, _>>()?;
             let places = members.iter().map(|member| member.name.line.into()).collect();
             self.shader.member_places.insert(name.text.into(), places);
-            self.shader.naga_syntax.insert(name.text.into(), super::naga::syntax_faults(&members));
-            self.shader.naga_struct_faults.extend(super::naga::struct_faults(name, &members));
+            self.shader.naga_syntax.insert(name.text.into(), naga::syntax_faults(&members));
+            self.shader.naga_struct_faults.extend(naga::struct_faults(name, &members));
             within_limits(
                 name,
                 Layout::structure(Rules::Std140, name.text, fields),

@@ -1,49 +1,63 @@
 //! `#if` and its kin.
 
-use super::{Preprocessor, line_len, not_defined};
+use super::lines::line_len;
+use super::macros::{Macros, not_defined};
 use crate::read::branches::{Chain, Reach, Test};
+use crate::read::condition;
+use crate::read::diagnostic::Diagnostic;
 use crate::read::doubts::Doubts;
+use crate::read::language::Language;
+use crate::read::session::Session;
 use crate::read::token::{Cursor, Token};
-use crate::read::{Diagnostic, condition};
 
-pub struct Conditional<'a> {
+struct Conditional<'a> {
     start: Token<'a>,
     outer: Reach<'a>,
     chain: Chain<'a>,
     has_else: bool,
 }
 
-impl Conditional<'_> {
-    pub fn unclosed(&self) -> Diagnostic {
-        self.start.error("this `#if` has no `#endif`")
-    }
+/// Those that are open in one file, the innermost last.
+pub struct Conditionals<'a> {
+    session: &'a Session<'a>,
+    open: Vec<Conditional<'a>>,
 }
 
-impl<'a> Preprocessor<'a> {
-    /// `open` holds the conditionals of this file, and `after` the rest of its tokens.
-    pub(super) fn conditional(
+impl<'a> Conditionals<'a> {
+    pub fn new(session: &'a Session<'a>) -> Self {
+        Self { session, open: Vec::new() }
+    }
+
+    pub fn finish(self) -> Result<(), Diagnostic> {
+        self.open.last().map_or(Ok(()), |open| Err(open.start.error("this `#if` has no `#endif`")))
+    }
+
+    /// Takes the directive `name`, met at the reach `outer`, and gives the reach of the tokens
+    /// `after` it.
+    pub fn step(
         &mut self,
-        open: &mut Vec<Conditional<'a>>,
+        macros: &mut Macros<'a>,
+        outer: Reach<'a>,
         name: Token<'a>,
         mut rest: Cursor<'a>,
         after: &[Token<'a>],
-    ) -> Result<(), Diagnostic> {
+    ) -> Result<Reach<'a>, Diagnostic> {
         let mut current = if name.text.starts_with("if") {
-            let outer = self.reach;
             Conditional { start: name, outer, chain: Chain::within(outer), has_else: false }
         } else {
-            open.pop().ok_or_else(|| name.error(format!("this `#{}` has no `#if`", name.text)))?
+            self.open
+                .pop()
+                .ok_or_else(|| name.error(format!("this `#{}` has no `#if`", name.text)))?
         };
         let kind = match (name.text, rest.peek(0)) {
-            ("endif", _) => {
-                self.reach = current.outer;
-                return Ok(());
-            }
+            ("endif", _) => return Ok(current.outer),
             _ if current.has_else => {
                 return Err(name.error(format!("this `#{}` comes after an `#else`", name.text)));
             }
             ("else", "") => "else",
-            ("else", kind @ ("if" | "ifdef" | "ifndef")) if self.is_wgsl() => {
+            ("else", kind @ ("if" | "ifdef" | "ifndef"))
+                if self.session.language == Language::Wgsl =>
+            {
                 rest.advance();
                 kind
             }
@@ -51,16 +65,21 @@ impl<'a> Preprocessor<'a> {
             (kind, _) => kind,
         };
         current.has_else = kind == "else";
-        self.reach = current.chain.branch(self.session.memory, || {
-            let test = self.test(kind, rest)?;
+        let reach = current.chain.branch(self.session.memory, || {
+            let test = self.test(macros, kind, rest)?;
             let is_guard = test.holds && is_include_guard(kind, rest, after);
             Ok(if is_guard { Test::ELSE } else { test })
         })?;
-        open.push(current);
-        Ok(())
+        self.open.push(current);
+        Ok(reach)
     }
 
-    fn test(&mut self, kind: &str, mut rest: Cursor<'a>) -> Result<Test<'a>, Diagnostic> {
+    fn test(
+        &self,
+        macros: &mut Macros<'a>,
+        kind: &str,
+        mut rest: Cursor<'a>,
+    ) -> Result<Test<'a>, Diagnostic> {
         let memory = self.session.memory;
         if kind == "else" {
             return Ok(Test::ELSE);
@@ -69,20 +88,20 @@ impl<'a> Preprocessor<'a> {
             return Ok(Test { holds: false, doubts: Doubts::NONE });
         } else if kind.ends_with("def") {
             let name = rest.name()?;
-            let holds = self.macros.is_defined(name.text) == (kind == "ifdef");
-            return Ok(Test { holds, doubts: self.macros.doubts_on(name) });
+            let holds = macros.is_defined(name.text) == (kind == "ifdef");
+            return Ok(Test { holds, doubts: macros.doubts_on(name) });
         }
-        let mut tokens = self.macros.expand_condition(rest.rest)?;
+        let mut tokens = macros.expand_condition(rest.rest)?;
         let mut undefined = None;
         for name in tokens.iter_mut().filter(|it| it.is_name() && !it.is_boolean()) {
             undefined = undefined.or(Some(*name));
-            *name = Token { text: "0", doubts: self.macros.doubts_on(*name), ..*name };
+            *name = Token { text: "0", doubts: macros.doubts_on(*name), ..*name };
         }
         let test = condition::test(&tokens, rest.line(), memory)?;
         // Only desktop GLSL reads a name that is not defined as zero.
         match undefined.filter(|_| !test.doubts.is_none()) {
-            Some(name) if self.is_es => Err(not_defined(name)),
-            Some(name) if self.is_wgsl() => {
+            Some(name) if macros.is_defined("GL_es_profile") => Err(not_defined(name)),
+            Some(name) if self.session.language == Language::Wgsl => {
                 Ok(Test { doubts: Doubts::fault(name.line, &not_defined(name), memory), ..test })
             }
             _ => Ok(test),

@@ -3,12 +3,12 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use super::not_defined;
 use crate::limits::{LimitError, MAX_NESTING};
+use crate::read::diagnostic::{Diagnostic, Line, Place};
 use crate::read::doubts::Doubts;
+use crate::read::language::Language;
 use crate::read::session::Session;
-use crate::read::token::{self, Cursor, Line, Token};
-use crate::read::{Diagnostic, Language, Place};
+use crate::read::token::{self, Cursor, Token, doubts_of};
 
 #[derive(Clone)]
 struct Macro<'a> {
@@ -50,7 +50,7 @@ impl<'a> Macros<'a> {
         let line = Line { number: 0, ..session.first_line(file) };
         // Headers that are shared with C++ test this.
         let mut known = HashMap::from([("__cplusplus", Entry::default())]);
-        for (name, value) in &session.reader.macros {
+        for (name, value) in &session.options.macros {
             let body = value.as_ref().map(|value| tokens_of(session, value, line)).transpose()?;
             let definition = body.map(|body| Rc::new(Macro { line: None, parameters: None, body }));
             known.insert(name, Entry { definition, doubts: Doubts::NONE });
@@ -65,7 +65,7 @@ impl<'a> Macros<'a> {
     /// Why a test of `name` might have gone the other way.
     pub fn doubts_on(&self, name: Token<'a>) -> Doubts<'a> {
         let known = self.known.get(name.text).map(|entry| entry.doubts);
-        known.unwrap_or_else(|| Doubts::undefined(name, self.session.memory))
+        known.unwrap_or_else(|| Doubts::undefined(name.text, name.line, self.session.memory))
     }
 
     /// Records that a branch which is left out would define or undefine `name`.
@@ -186,7 +186,7 @@ impl<'a> Macros<'a> {
                 None => Vec::new(),
             };
             let body = self.substitute(depth, token, &called, &arguments)?;
-            let given = arguments.iter().map(|tokens| Doubts::of(tokens, memory));
+            let given = arguments.iter().map(|tokens| doubts_of(tokens, memory));
             carried = given.fold(token.doubts.and(self.doubts_on(token), memory), |all, more| {
                 all.and(more, memory)
             });
@@ -325,4 +325,9 @@ fn tokens_of<'a>(
 ) -> Result<&'a [Token<'a>], Diagnostic> {
     let tokens = token::tokenize(session.memory.alloc_str(text), line, session.language)?;
     Ok(session.memory.alloc_slice_copy(&tokens))
+}
+
+pub fn not_defined(name: Token<'_>) -> Diagnostic {
+    name.error(format!("`{}` is not defined", name.text))
+        .with_cure(format!("define it above, or pass `-D {}=VALUE`", name.text))
 }

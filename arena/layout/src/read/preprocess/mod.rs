@@ -6,6 +6,7 @@
 
 mod conditionals;
 mod include;
+mod lines;
 mod macros;
 
 use std::collections::HashSet;
@@ -13,13 +14,18 @@ use std::mem;
 use std::path::PathBuf;
 
 use super::branches::Reach;
+use super::diagnostic::Diagnostic;
 use super::doubts::Doubts;
+use super::files::File;
+use super::language::Language;
 use super::session::Session;
 use super::token::{Cursor, Token, spell};
 use super::unseen::Unseen;
-use super::{Diagnostic, Language};
-use conditionals::Conditional;
-pub use macros::Macros;
+use crate::limits::{LimitError, MAX_NESTING};
+use conditionals::Conditionals;
+use include::Target;
+use lines::line_len;
+pub use macros::{Macros, not_defined};
 
 /// A file, with those that it includes.
 pub struct Preprocessed<'a> {
@@ -44,7 +50,6 @@ pub fn preprocess<'a>(
     let mut preprocessor = Preprocessor {
         session,
         macros,
-        is_es: false,
         reach: Reach::ALWAYS,
         gap: Gap::default(),
         open_files: Vec::new(),
@@ -67,7 +72,6 @@ pub fn preprocess<'a>(
 struct Preprocessor<'a> {
     session: &'a Session<'a>,
     macros: Macros<'a>,
-    is_es: bool,
     reach: Reach<'a>,
     gap: Gap<'a>,
     /// The includes being read, the innermost last.
@@ -97,7 +101,7 @@ struct Gap<'a> {
 
 impl<'a> Preprocessor<'a> {
     fn file(&mut self, mut tokens: &'a [Token<'a>]) -> Result<(), Diagnostic> {
-        let mut open: Vec<Conditional<'a>> = Vec::new();
+        let mut conditionals = Conditionals::new(self.session);
         while !tokens.is_empty() {
             let line;
             (line, tokens) = tokens.split_at(line_len(tokens));
@@ -109,7 +113,13 @@ impl<'a> Preprocessor<'a> {
                         "if" | "ifdef" | "ifndef" | "elif" | "else" | "endif" => {
                             let ended = mem::take(&mut self.gap.branch);
                             self.gap.doubts = self.gap.doubts.and(ended, self.session.memory);
-                            self.conditional(&mut open, *name, rest, tokens)?;
+                            self.reach = conditionals.step(
+                                &mut self.macros,
+                                self.reach,
+                                *name,
+                                rest,
+                                tokens,
+                            )?;
                         }
                         _ => self.directive(*name, rest)?,
                     }
@@ -117,7 +127,7 @@ impl<'a> Preprocessor<'a> {
                 _ => self.text(line),
             }
         }
-        open.last().map_or(Ok(()), |open| Err(open.unclosed()))
+        conditionals.finish()
     }
 
     fn text(&mut self, line: &[Token<'a>]) {
@@ -212,13 +222,13 @@ impl<'a> Preprocessor<'a> {
     /// Defines the macros that every compiler does for this version.
     fn version(&mut self, rest: Cursor<'a>) -> Result<(), Diagnostic> {
         let (number, profile) = (rest.peek(0), rest.peek(1));
-        self.is_es = profile == "es" || number == "100";
+        let is_es = profile == "es" || number == "100";
         self.macros.predefine("__VERSION__", number, rest.line())?;
         for (flag, is_set) in [
-            ("GL_ES", self.is_es),
-            ("GL_es_profile", self.is_es),
-            ("GL_FRAGMENT_PRECISION_HIGH", self.is_es),
-            ("GL_core_profile", !self.is_es),
+            ("GL_ES", is_es),
+            ("GL_es_profile", is_es),
+            ("GL_FRAGMENT_PRECISION_HIGH", is_es),
+            ("GL_core_profile", !is_es),
             ("GL_compatibility_profile", profile == "compatibility"),
         ] {
             if is_set {
@@ -230,24 +240,53 @@ impl<'a> Preprocessor<'a> {
         Ok(())
     }
 
-    fn is_wgsl(&self) -> bool {
-        self.session.language == Language::Wgsl
+    fn include(&mut self, name: Token<'a>, rest: Cursor<'a>) -> Result<(), Diagnostic> {
+        match include::target(self.session, &mut self.macros, name, rest)? {
+            Target::File(file) => self.paste(name, &file)?,
+            Target::Module => self.imports.push((rest, self.reach)),
+            Target::Missing(error) => self.report_missing(name, error),
+        }
+        Ok(())
     }
-}
 
-/// An `#import` goes on until its braces close.
-fn line_len(tokens: &[Token<'_>]) -> usize {
-    let is_import = matches!(tokens, [Token { text: "#", .. }, Token { text: "import", .. }, ..]);
-    let mut depth = 0;
-    let next_line = tokens[1..].iter().position(|token| {
-        let is_inside = is_import && depth > 0;
-        depth += i32::from(token.text == "{") - i32::from(token.text == "}");
-        token.starts_line && !is_inside
-    });
-    next_line.map_or(tokens.len(), |at| at + 1)
-}
+    fn paste(&mut self, asker: Token<'a>, file: &File) -> Result<(), Diagnostic> {
+        let is_hidden = matches!(self.reach, Reach::Hidden(_));
+        if self.pasted.contains(&file.canonical)
+            || is_hidden && !self.peeked.insert(file.canonical.clone())
+        {
+            return Ok(());
+        }
+        // An include guard ends a cycle the second time round.
+        if self.open_files.iter().filter(|open| **open == file.canonical).count() > 1 {
+            let message = format!("this `#{}` of `{}` closes a cycle", asker.text, file.name);
+            return Err(asker.error(message).with_cure("move what they share to another file"));
+        } else if self.open_files.len() == MAX_NESTING {
+            return Err(asker.error(format!("this `#{}` {}", asker.text, LimitError::Nesting)));
+        }
+        let tokens = self.session.open(asker.line, file)?;
+        self.included.extend((!is_hidden).then(|| file.canonical.clone()));
+        self.open_files.push(file.canonical.clone());
+        let outcome = self.file(tokens);
+        self.open_files.pop();
+        // WGSL allows no declaration twice, so its tools paste a file once.
+        if self.session.language == Language::Wgsl && !is_hidden && !self.gap.is_mid_declaration {
+            self.pasted.insert(file.canonical.clone());
+        }
+        outcome
+    }
 
-pub fn not_defined(name: Token<'_>) -> Diagnostic {
-    name.error(format!("`{}` is not defined", name.text))
-        .with_cure(format!("define it above, or pass `-D {}=VALUE`", name.text))
+    /// A missing file is a fault only of the declaration that it would have been a part of.
+    fn report_missing(&mut self, asker: Token<'a>, error: Diagnostic) {
+        let (gap, memory) = (&mut self.gap, self.session.memory);
+        match self.reach {
+            Reach::Taken(_) => {
+                if gap.is_mid_declaration {
+                    gap.doubts = gap.doubts.and(Doubts::fault(asker.line, &error, memory), memory);
+                }
+                self.unseen.missing.push(error);
+            }
+            Reach::Hidden(doubts) if gap.is_mid_declaration => gap.branch = doubts,
+            _ => {}
+        }
+    }
 }

@@ -9,9 +9,12 @@ use std::collections::HashSet;
 use rspirv::dr::{Instruction, Operand};
 use rspirv::spirv::{Decoration, Op, StorageClass};
 
-use super::{Block, Diagnostic, Packing, Place, Shader, Space};
+use super::block::{Block, Packing, Space};
+use super::diagnostic::{Diagnostic, Place};
+use super::shader::Shader;
+use crate::layout::{Field, Kind, Layout};
 use crate::restate::Restater;
-use crate::{Elements, Field, Kind, Layout};
+use crate::walk::Elements;
 use declarations::{Declarations, id_at};
 use types::Types;
 

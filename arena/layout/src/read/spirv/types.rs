@@ -6,8 +6,10 @@ use rspirv::dr::{Instruction, Operand};
 use rspirv::spirv::{Decoration, Op};
 
 use super::declarations::{Declarations, id_at, number_at};
+use crate::layout::{Kind, Layout, Member};
 use crate::limits::{LimitError, MAX_NESTING};
-use crate::{Elements, Extent, Kind, Layout, Member, Scalar};
+use crate::rules::{Extent, Scalar};
+use crate::walk::Elements;
 
 /// How deep the arithmetic on specialization constants is followed. Its cost doubles with each level.
 const MAX_CONSTANT_DEPTH: usize = 8;

@@ -1,9 +1,9 @@
 //! The paths after WESL's `import` and naga_oil's `#import`, which are written alike.
 
 use crate::limits::{LimitError, MAX_NESTING};
-use crate::read::Diagnostic;
 use crate::read::branches::Reach;
-use crate::read::token::{Cursor, Line};
+use crate::read::diagnostic::{Diagnostic, Line};
+use crate::read::token::Cursor;
 
 /// One name that a module takes from another: a declaration, or the module itself.
 #[derive(Clone)]

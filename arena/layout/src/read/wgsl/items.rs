@@ -2,12 +2,15 @@
 
 use super::imports::{self, Import};
 use crate::limits::{LimitError, MAX_NESTING};
+use crate::read::block::Space;
 use crate::read::branches::{Chain, Reach, Test};
+use crate::read::diagnostic::{Diagnostic, Line};
 use crate::read::doubts::Doubts;
+use crate::read::language::is_listed;
 use crate::read::session::Session;
-use crate::read::token::{Cursor, Line, Token};
+use crate::read::token::{Cursor, Token, doubts_of};
 use crate::read::unseen::Unseen;
-use crate::read::{Diagnostic, Space, condition, language};
+use crate::read::{condition, detect};
 
 type Tokens<'a> = &'a [Token<'a>];
 
@@ -117,8 +120,8 @@ impl<'a> Splitter<'a> {
         let mut head = rest.rest.iter().take_while(|token| token.text != "{");
         let swallowed = head.find(|token| matches!(token.text, "struct" | "var"));
         match (keyword.text, swallowed) {
-            (text, _) if text.starts_with('"') => return Err(language::string_refusal(&keyword)),
-            (text, _) if !language::is_listed(KEYWORDS, text) => {
+            (text, _) if text.starts_with('"') => return Err(detect::string_refusal(&keyword)),
+            (text, _) if !is_listed(KEYWORDS, text) => {
                 return Err(whole.expected("a declaration"));
             }
             (_, Some(next)) => {
@@ -154,7 +157,7 @@ impl<'a> Splitter<'a> {
         if keyword.text == "struct" {
             members = self.members(&mut rest, &mut doubts)?;
         }
-        doubts = doubts.and(Doubts::of(rest.rest, self.session.memory), self.session.memory);
+        doubts = doubts.and(doubts_of(rest.rest, self.session.memory), self.session.memory);
         let (keyword, body) = (keyword.text, rest.rest);
         self.items.push(Item { keyword, name, space, attributes, body, members, doubts });
         Ok(())
@@ -167,7 +170,7 @@ impl<'a> Splitter<'a> {
         doubts: &mut Doubts<'a>,
     ) -> Result<Vec<Member<'a>>, Diagnostic> {
         let (mut members, mut chain, memory) = (Vec::new(), None, self.session.memory);
-        *doubts = doubts.and(Doubts::of(&rest.rest[..rest.rest.len().min(1)], memory), memory);
+        *doubts = doubts.and(doubts_of(&rest.rest[..rest.rest.len().min(1)], memory), memory);
         rest.expect("{")?;
         while rest.peek(0) != "}" {
             let attributes = Attributes::parse(rest)?;
@@ -230,9 +233,13 @@ impl<'a> Splitter<'a> {
     fn test(&self, line: Line<'a>, condition: Tokens<'a>) -> Result<Test<'a>, Diagnostic> {
         let memory = self.session.memory;
         let values = condition.iter().filter(|token| token.text != ",").map(|&token| {
-            match self.session.reader.macros.get(token.text).map(Option::as_deref) {
+            match self.session.options.macros.get(token.text).map(Option::as_deref) {
                 _ if !token.is_name() || token.is_boolean() => token,
-                None => Token { text: "0", doubts: Doubts::undefined(token, memory), ..token },
+                None => Token {
+                    text: "0",
+                    doubts: Doubts::undefined(token.text, token.line, memory),
+                    ..token
+                },
                 Some(None | Some("0" | "false")) => Token { text: "0", ..token },
                 Some(_) => Token { text: "1", ..token },
             }

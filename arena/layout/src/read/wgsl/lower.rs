@@ -7,10 +7,14 @@ use naga::{ArraySize, Expression, Handle, Literal, Module, ScalarKind, StructMem
 use super::modules::ItemId;
 use super::outline::Outline;
 use super::uniform_space::ALIGN;
+use crate::layout::{Field, Layout};
 use crate::limits::LimitError;
+use crate::read::block::{Block, Packing, Space};
+use crate::read::diagnostic::{Diagnostic, Place};
+use crate::read::shader::Shader;
 use crate::read::token::Token;
-use crate::read::{Block, Diagnostic, Packing, Place, Shader, Space};
-use crate::{Elements, Field, Layout, Rules, Scalar};
+use crate::rules::{Rules, Scalar};
+use crate::walk::Elements;
 
 /// Why a type has no layout, as the end of a sentence about it.
 #[derive(Clone)]

@@ -20,11 +20,12 @@ mod outline;
 mod uniform_space;
 mod variables;
 
+use super::block::{Block, Space};
+use super::diagnostic::{Diagnostic, Place};
 use super::doubts::Doubts;
 use super::preprocess::{Macros, preprocess};
 use super::session::Session;
-use super::shader::Skipped;
-use super::{Block, Diagnostic, Place, Shader, Space};
+use super::shader::{Shader, Skipped};
 use lower::Types;
 use modules::{ItemId, Modules, ROOT};
 use needed::Needed;

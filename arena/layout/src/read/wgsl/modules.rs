@@ -7,13 +7,13 @@ use std::rc::Rc;
 use super::imports::{self, Import};
 use super::items::{Item, Splitter};
 use crate::limits::{LimitError, MAX_NESTING};
-use crate::read::Diagnostic;
 use crate::read::branches::Reach;
+use crate::read::diagnostic::{Diagnostic, Line};
 use crate::read::doubts::Doubts;
 use crate::read::files::File;
 use crate::read::preprocess::{Macros, Preprocessed, not_defined, preprocess};
 use crate::read::session::{SEARCH_BYTES, Session};
-use crate::read::token::{Cursor, Line, Token};
+use crate::read::token::{Cursor, Token};
 use crate::read::unseen::{Unseen, not_found};
 
 /// The module of the file that was asked for.
@@ -294,11 +294,11 @@ impl<'a> Modules<'a> {
     }
 
     fn option(&self, name: &str) -> Option<Found<'a>> {
-        Some((Meaning::Text(self.session.reader.macros.get(name)?.as_deref()?), Doubts::NONE))
+        Some((Meaning::Text(self.session.options.macros.get(name)?.as_deref()?), Doubts::NONE))
     }
 
     fn search(&mut self, path: &[&'a str], line: Line<'a>) -> Result<Candidates, Diagnostic> {
-        let (search, from) = (&self.session.reader.search, *line.file);
+        let (search, from) = (&self.session.options.search, *line.file);
         let key = (from, path.to_vec());
         if let Some(known) = self.searched.get(&key) {
             return Ok(known.clone());

@@ -7,10 +7,10 @@ use bumpalo::Bump;
 use super::items::Item;
 use super::modules::{ItemId, Meaning, Modules};
 use crate::limits::{LimitError, MAX_NESTING};
-use crate::read::Diagnostic;
+use crate::read::diagnostic::Diagnostic;
 use crate::read::doubts::Doubts;
 use crate::read::language::is_listed;
-use crate::read::token::{Cursor, Token};
+use crate::read::token::{Cursor, Token, doubts_of};
 
 /// The most tokens in one member or declaration, with the constants that it names written out.
 const MAX_EXPANDED_TOKENS: usize = 4096;
@@ -129,7 +129,7 @@ impl<'a> Needed<'a> {
             return Err(refusal(item, first, limit));
         }
         cost.tokens = tokens.len();
-        cost.doubts = cost.doubts.and(Doubts::of(tokens, self.memory), self.memory).check()?;
+        cost.doubts = cost.doubts.and(doubts_of(tokens, self.memory), self.memory).check()?;
 
         let (mut linked, mut rest) = (Linked::new(), Cursor::new(tokens, first.line));
         while let Some(mut token) = rest.advance() {

@@ -8,8 +8,8 @@ use std::path::Path;
 
 use super::modules::ItemId;
 use super::needed::{Linked, Needed};
-use crate::read::Place;
-use crate::read::token::{Line, Token};
+use crate::read::diagnostic::{Line, Place};
+use crate::read::token::Token;
 
 /// The shader's own directives are dropped, since they may name what this naga lacks.
 const PRELUDE: &str = "enable f16, wgpu_binding_array, wgpu_f64, wgpu_int16;";

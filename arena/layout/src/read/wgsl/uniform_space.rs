@@ -1,7 +1,10 @@
 //! WGSL's "Address Space Layout Constraints" for `uniform`, and the ban on `bool` in every buffer.
 
-use crate::read::{Block, Diagnostic, Place, Shader, Space};
-use crate::{Kind, Layout, Scalar};
+use crate::layout::{Kind, Layout};
+use crate::read::block::{Block, Space};
+use crate::read::diagnostic::{Diagnostic, Place};
+use crate::read::shader::Shader;
+use crate::rules::Scalar;
 
 /// Arrays, their elements and nested structs lie on multiples of this.
 pub(super) const ALIGN: u64 = 16;

@@ -4,10 +4,11 @@ use std::collections::HashSet;
 
 use super::modules::{ItemId, Meaning, Module, Modules, ROOT};
 use super::{items, needed};
+use crate::read::block::{Block, Space};
 use crate::read::branches::Reach;
+use crate::read::diagnostic::{Diagnostic, Place};
 use crate::read::token::{Cursor, Token};
 use crate::read::unseen::{self, not_found};
-use crate::read::{Block, Diagnostic, Place, Space};
 
 /// A variable's space, and its name with the doubts that hide it.
 type Hidden<'a> = (Space, Token<'a>);

@@ -1,0 +1,14 @@
+//! What a reader is told before it reads.
+
+use std::collections::BTreeMap;
+
+use super::language::Language;
+use super::search::Search;
+
+#[derive(Default)]
+pub struct Options {
+    /// `None` for a macro that is meant to be undefined.
+    pub macros: BTreeMap<String, Option<String>>,
+    pub language: Option<Language>,
+    pub search: Search,
+}
