@@ -6,12 +6,18 @@
 //! Hidden items serve the project's other packages, which pin this one's exact version. They may
 //! change in any release.
 
+#[cfg(all(feature = "wgsl", not(any(feature = "naga-30", feature = "naga-31"))))]
+compile_error!(
+    "reading shaders needs a version of naga: turn on the feature `naga-31` or `naga-30` of the \
+     uniform-arena package that you depend on"
+);
+
 mod layout;
 #[doc(hidden)]
 pub mod limits;
 #[doc(hidden)]
 pub mod map;
-#[cfg(feature = "wgsl")]
+#[cfg(all(feature = "wgsl", any(feature = "naga-30", feature = "naga-31")))]
 #[doc(hidden)]
 pub mod read;
 #[doc(hidden)]

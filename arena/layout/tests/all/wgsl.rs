@@ -54,6 +54,11 @@ fn attributes_and_lengths_may_be_constant_expressions() {
 }
 
 #[test]
+fn either_naga_reads_the_numbers_that_need_an_extension() {
+    assert_eq!(offsets("struct U { a: f16, b: u16, c: f64, d: vec2<i64> }"), [0, 2, 8, 16]);
+}
+
+#[test]
 fn a_uniform_knows_its_place_and_a_storage_struct_is_skipped() {
     let source = "struct S { all: array<f32> }\r\nstruct U {\r\na: f32,\r\nb: bool }\r\n\
         fn f() { elsewhere(); }";

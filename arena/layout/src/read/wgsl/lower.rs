@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
-use naga::{ArraySize, Expression, Handle, Literal, Module, ScalarKind, StructMember, TypeInner};
-
 use super::modules::ItemId;
+use super::naga_version::naga::{
+    self, ArraySize, Expression, Handle, Literal, Module, ScalarKind, StructMember, TypeInner,
+};
 use super::outline::Outline;
 use super::uniform_space::ALIGN;
 use crate::layout::{Field, Layout};

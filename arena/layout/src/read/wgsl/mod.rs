@@ -15,6 +15,7 @@ mod imports;
 mod items;
 mod lower;
 mod modules;
+mod naga_version;
 mod needed;
 mod outline;
 mod uniform_space;

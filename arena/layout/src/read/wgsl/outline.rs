@@ -7,12 +7,10 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use super::modules::ItemId;
+use super::naga_version::ENABLE_ALL_TYPES;
 use super::needed::{Linked, Needed};
 use crate::read::diagnostic::{Line, Place};
 use crate::read::token::Token;
-
-/// The shader's own directives are dropped, since they may name what this naga lacks.
-const PRELUDE: &str = "enable f16, wgpu_binding_array, wgpu_f64, wgpu_int16;";
 
 /// A struct member. Its attributes are the names of constants that hold their values.
 pub struct MemberOutline {
@@ -37,7 +35,9 @@ pub struct Outline<'a> {
 
 impl<'a> Outline<'a> {
     pub fn of(needed: &Needed<'a>) -> Self {
-        let mut outline = Self { source: PRELUDE.into(), names: names(needed), ..Self::default() };
+        // The shader's own directives are dropped, since they may name what this naga lacks.
+        let mut outline =
+            Self { source: ENABLE_ALL_TYPES.into(), names: names(needed), ..Self::default() };
         for (id, declaration) in &needed.done {
             let Ok(declaration) = declaration else { continue };
             let module = needed.modules.get(id.module);
