@@ -17,6 +17,8 @@
 //! Each file is a module: `lit/pbr.wgsl` is `lit_pbr`, and `sky.frag` is `sky_frag`. A struct is
 //! written once, in the module of the file that declares it, and the modules of the files that use
 //! it export it too. A block's variable `camera` gives `CAMERA_GROUP` and `CAMERA_BINDING`.
+//!
+//! WGSL is read with naga 31. Beside wgpu 30, turn off the default features and turn on `naga-30`.
 
 mod project;
 #[doc(hidden)]
@@ -34,13 +36,14 @@ use uniform_arena_layout::read::{Diagnostic, Place, Project, Reader, printable};
 #[must_use = "nothing is written until `generate` is called"]
 pub struct Shaders {
     paths: Vec<PathBuf>,
+    excluded: Vec<String>,
     reader: Reader,
 }
 
 impl Shaders {
     /// A shader, or all those in and below a folder, from the package's root.
     pub fn new(path: impl Into<PathBuf>) -> Self {
-        Self { paths: vec![path.into()], reader: Reader::default() }
+        Self { paths: vec![path.into()], excluded: Vec::new(), reader: Reader::default() }
     }
 
     /// Adds another shader or folder.
@@ -52,6 +55,19 @@ impl Shaders {
     /// Adds a folder to search for includes and imports, as the inspector's `-I` does.
     pub fn include(mut self, folder: impl Into<PathBuf>) -> Self {
         self.reader.search_in(folder);
+        self
+    }
+
+    /// Puts a file before each shader of its language, as `--prelude` does.
+    pub fn prelude(mut self, path: impl Into<PathBuf>) -> Self {
+        self.reader.add_prelude(path);
+        self
+    }
+
+    /// Leaves out of the folders what a pattern such as `old` or `*.inc.glsl` matches, as
+    /// `--exclude` does.
+    pub fn exclude(mut self, pattern: &str) -> Self {
+        self.excluded.push(pattern.into());
         self
     }
 
@@ -73,13 +89,14 @@ impl Shaders {
     ///
     /// # Errors
     ///
-    /// If a shader cannot be read, no derived type can hold one of its uniforms, or a macro that
-    /// is neither defined nor undefined could change a block.
+    /// If a shader cannot be read, no derived type can hold one of its uniforms, a macro that
+    /// is neither defined nor undefined could change a block, or a pattern is malformed.
     pub fn generate(mut self) -> Result<(), Error> {
         let out_dir = PathBuf::from(env::var_os("OUT_DIR").ok_or_else(|| {
             Diagnostic::new(Place::whole("OUT_DIR"), "it is not set")
                 .with_cure("call this from `build.rs`")
         })?);
+        self.excluded.iter().try_for_each(|pattern| self.reader.exclude(pattern))?;
         let project = Project::read(&mut self.reader, &self.paths);
         for path in self.watched(&project, &out_dir) {
             println!("cargo::rerun-if-changed={}", printable(&path.to_string_lossy()));

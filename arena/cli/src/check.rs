@@ -64,7 +64,7 @@ pub fn checked(shader: &Shader) -> &[Block] {
 
 pub fn of_block(shader: &Shader, block: &Block, restater: &mut Restater) -> Vec<Finding> {
     let (is_wgsl, is_uniform) = (block.packing == Packing::Wgsl, block.space == Space::Uniform);
-    let mut found = Vec::from_iter(binding_size(block).filter(|_| is_uniform));
+    let mut found = Vec::from_iter(binding_size(shader, block).filter(|_| is_uniform));
     let mut add =
         |check, faults: Vec<Diagnostic>| found.extend(faults.into_iter().map(|it| (check, it)));
     add(if is_wgsl { Check::UniformRules } else { Check::NotStd140 }, shader.refusals(block));
@@ -72,18 +72,22 @@ pub fn of_block(shader: &Shader, block: &Block, restater: &mut Restater) -> Vec<
     add(Check::NagaGlsl, shader.naga_glsl_faults(block));
     add(
         if is_wgsl { Check::Naga } else { Check::NagaGlsl },
-        immediate(block).into_iter().collect(),
+        immediate(shader, block).into_iter().collect(),
     );
     if is_wgsl {
-        add(Check::Webgl2Size, webgl2_size(block).filter(|_| is_uniform).into_iter().collect());
+        let may_meet_webgl2 = is_uniform && !block.is_beyond_webgl2;
+        add(
+            Check::Webgl2Size,
+            webgl2_size(shader, block).filter(|_| may_meet_webgl2).into_iter().collect(),
+        );
         add(Check::GlBackend, gl_backend(shader, block, restater));
         add(Check::Dx12Backend, dx12::misplaced(shader, block));
     }
     found
 }
 
-fn binding_size(block: &Block) -> Option<(Check, Diagnostic)> {
-    let (name, size) = (&block.name, block.layout.size());
+fn binding_size(shader: &Shader, block: &Block) -> Option<(Check, Diagnostic)> {
+    let ((name, place), size) = (shader.declaration(block), block.layout.size());
     let limits = [
         (Check::Over64k, 64, "wgpu and WebGPU allow by default"),
         (Check::Over16k, 16, "WebGL2 and wgpu's downlevel limits allow"),
@@ -92,27 +96,28 @@ fn binding_size(block: &Block) -> Option<(Check, Diagnostic)> {
     let message = format!("`{name}` is {size} bytes, over the {kib} KiB that {who}");
     let excess = size - (kib << 10);
     let cure = format!("move {excess} bytes or more to another block or a storage buffer");
-    Some((check, Diagnostic::new(&block.place, message).with_cure(cure)))
+    Some((check, Diagnostic::new(place, message).with_cure(cure)))
 }
 
 /// The first array or 16-bit integer of an immediate, which naga refuses from version 31.
-fn immediate(block: &Block) -> Option<Diagnostic> {
+fn immediate(shader: &Shader, block: &Block) -> Option<Diagnostic> {
     let is_refused = |part: &Layout| {
         matches!(part.kind(), Kind::Array { .. })
             || part.is_leaf() && matches!(part.component(), Some(Scalar::I16 | Scalar::U16))
     };
     let mut parts = block.parts_of(Elements::First, is_refused);
     let part = parts.next().filter(|_| block.space == Space::Immediate)?;
+    let (name, place) = shader.declaration(block);
     let message = format!(
-        "wgpu 31 (naga) refuses `{}` in the immediate `{}`: it takes no array and no 16-bit integer",
-        part.path, block.name
+        "wgpu 31 (naga) refuses `{}` in the immediate `{name}`: it takes no array and no 16-bit integer",
+        part.path
     );
     let cure = "use 32-bit scalars, vectors and matrices, or move it to a uniform";
-    Some(Diagnostic::new(&block.place, message).with_cure(cure))
+    Some(Diagnostic::new(place, message).with_cure(cure))
 }
 
-fn webgl2_size(block: &Block) -> Option<Diagnostic> {
-    let (name, size) = (&block.name, block.layout.size());
+fn webgl2_size(shader: &Shader, block: &Block) -> Option<Diagnostic> {
+    let ((name, place), size) = (shader.declaration(block), block.layout.size());
     let rounded = size.next_multiple_of(ROW_BYTES);
     let cure = match block.layout.members().last() {
         Some(last) => {
@@ -122,7 +127,7 @@ fn webgl2_size(block: &Block) -> Option<Diagnostic> {
         None => format!("put it in a struct, with filler members up to {rounded} bytes"),
     };
     let message = format!("`{name}` is {size} bytes, but WebGL2 needs a multiple of 16");
-    (size != rounded).then(|| Diagnostic::new(&block.place, message).with_cure(cure))
+    (size != rounded).then(|| Diagnostic::new(place, message).with_cure(cure))
 }
 
 /// naga's GLSL writer lists the members in a std140 or std430 block, with no offsets or padding.

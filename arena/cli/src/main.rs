@@ -9,8 +9,8 @@ mod log;
 mod options;
 mod report;
 
-use std::fs;
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -22,17 +22,17 @@ use uniform_arena_layout::read::{Diagnostic, Place, Project, Shader};
 use check::Check;
 use log::{Log, Status, counted};
 use options::{Command, Reading};
+use report::Report;
 
 fn main() -> ExitCode {
     let mut log = Log::default();
-    let (out, summary) = run(Command::parse(), &mut log);
-    match print(&out) {
+    match run(Command::parse(), &mut log) {
         // A reader such as `head` may leave early.
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             eprintln!("error: cannot write the output: {error}");
             log.status = Status::Failed;
         }
-        _ => summary.iter().for_each(|summary| eprintln!("{summary}")),
+        _ => {}
     }
     ExitCode::from(log.status as u8)
 }
@@ -45,8 +45,8 @@ fn print(text: &str) -> io::Result<()> {
     }
 }
 
-/// The result, and a summary to follow it on standard error.
-fn run(command: Command, log: &mut Log) -> (String, Option<String>) {
+/// Fails only if standard output does.
+fn run(command: Command, log: &mut Log) -> io::Result<()> {
     match command {
         Command::Layout { paths, alignment, json, svg, reading } => {
             let project = read(&paths, &reading, log);
@@ -61,12 +61,16 @@ fn run(command: Command, log: &mut Log) -> (String, Option<String>) {
             log.warn("warning", empty.map(nothing));
             let summary = summary(&paths, &project, log);
             let shaders: Vec<_> = project.inputs.into_iter().flat_map(|it| it.shader).collect();
-            if shaders.is_empty() {
-                return (String::new(), summary);
+            if !shaders.is_empty() {
+                let report = Report::new(&shaders, alignment.into());
+                svg.iter().for_each(|path| draw(&report, path, log));
+                match json {
+                    true => report.write_json(BufWriter::new(io::stdout().lock()))?,
+                    false => report.texts().try_for_each(|text| print(&text))?,
+                }
             }
-            let report = report::Report::new(&shaders, alignment.into());
-            svg.iter().for_each(|path| save(path, &report.svg(), log));
-            (if json { report.json() } else { report.text() }, summary)
+            summary.iter().for_each(|summary| eprintln!("{summary}"));
+            Ok(())
         }
         Command::Check { paths, mut allow, wgpu, reading } => {
             allow.extend((!wgpu).then_some(Check::NagaGlsl));
@@ -78,13 +82,13 @@ fn run(command: Command, log: &mut Log) -> (String, Option<String>) {
             out.extend(
                 summary(&paths, &project, log).map(|it| format!("{it}, {}\n", log.findings())),
             );
-            (out, None)
+            print(&out)
         }
         Command::Rust { path, reading } => {
             let project = read(std::slice::from_ref(&path), &reading, log);
             shaders(&project).for_each(|shader| warn_of_faults(shader, log));
             let written = match shaders(&project).next() {
-                None => return (String::new(), None),
+                None => return Ok(()),
                 Some(_) if path.is_dir() => uniform_arena_build::modules(&project),
                 Some(shader) => uniform_arena_build::rust::structs(shader),
             };
@@ -92,14 +96,15 @@ fn run(command: Command, log: &mut Log) -> (String, Option<String>) {
                 log.warn("warning", written.warnings);
                 written.code
             });
-            (code.unwrap_or_default(), None)
+            print(&code.unwrap_or_default())
         }
     }
 }
 
 /// Reads what it can, and reports the rest.
 fn read(paths: &[PathBuf], reading: &Reading, log: &mut Log) -> Project {
-    let project = Project::read(&mut reading.reader(), paths);
+    let reader = reading.reader().inspect_err(|error| log.error(error));
+    let project = reader.map(|mut reader| Project::read(&mut reader, paths)).unwrap_or_default();
     for input in &project.inputs {
         match &input.shader {
             Ok(shader) => {
@@ -125,14 +130,14 @@ fn warn_of_faults(shader: &Shader, log: &mut Log) {
 fn summary(paths: &[PathBuf], project: &Project, log: &Log) -> Option<String> {
     let (files, read) = (project.inputs.len(), shaders(project).count());
     let blocks = shaders(project).map(|shader| shader.blocks.len()).sum();
-    paths.iter().any(|path| path.is_dir()).then(|| {
+    (files > 0 && paths.iter().any(|path| path.is_dir())).then(|| {
         let (all, blocks) = (counted(files, "file", "files"), counted(blocks, "block", "blocks"));
         format!("{all}: {} not read, {blocks}, {}", files - read, log.warnings())
     })
 }
 
-fn save(path: &Path, text: &str, log: &mut Log) {
-    if let Err(error) = fs::write(path, text) {
+fn draw(report: &Report<'_>, path: &Path, log: &mut Log) {
+    if let Err(error) = File::create(path).and_then(|file| report.write_svg(BufWriter::new(file))) {
         let place = Place::whole(path.to_string_lossy());
         log.error(&Diagnostic::new(place, format!("cannot write: {error}")));
     }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, ValueEnum};
-use uniform_arena_layout::read::{self, Reader, is_shader_name};
+use uniform_arena_layout::read::{self, Diagnostic, Reader, is_shader_name};
 
 use crate::check::Check;
 
@@ -62,6 +62,12 @@ pub struct Reading {
     /// Add a folder to search for includes and imports
     #[arg(short = 'I', value_name = "DIR", value_parser = folder)]
     folders: Vec<PathBuf>,
+    /// Put this file before each shader of its language, as the program does
+    #[arg(long = "prelude", value_name = "FILE")]
+    preludes: Vec<PathBuf>,
+    /// Leave out of folders what this matches, such as `old` or `*.inc.glsl`
+    #[arg(long = "exclude", value_name = "PATTERN")]
+    excluded: Vec<String>,
     /// The language, where neither the extension nor the text shows it
     #[arg(long)]
     language: Option<Language>,
@@ -74,17 +80,19 @@ enum Language {
 }
 
 impl Reading {
-    pub fn reader(&self) -> Reader {
+    pub fn reader(&self) -> Result<Reader, Diagnostic> {
         let mut reader = Reader::default();
         self.undefines.iter().for_each(|name| reader.set_macro(name, None));
         self.defines.iter().for_each(|(name, value)| reader.set_macro(name, Some(value)));
         self.folders.iter().for_each(|folder| reader.search_in(folder));
+        self.preludes.iter().for_each(|path| reader.add_prelude(path));
+        self.excluded.iter().try_for_each(|pattern| reader.exclude(pattern))?;
         match self.language {
             Some(Language::Wgsl) => reader.set_language(read::Language::Wgsl),
             Some(Language::Glsl) => reader.set_language(read::Language::Glsl),
             None => {}
         }
-        reader
+        Ok(reader)
     }
 }
 

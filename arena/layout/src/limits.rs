@@ -11,6 +11,8 @@ pub const MAX_SOURCE_BYTES: usize = 4 << 20;
 pub const MAX_NAME_BYTES: usize = 1024;
 /// How deep includes, types, brackets and declarations that name one another may nest.
 pub const MAX_NESTING: usize = 64;
+/// The most tokens in one WGSL member or declaration, with the constants that it names written out.
+pub const MAX_EXPANDED_TOKENS: usize = 4096;
 /// The most members of one type, once its arrays of structs are expanded.
 pub const MAX_LEAVES: u64 = 100_000;
 /// The largest type, in bytes. naga has the same limit.

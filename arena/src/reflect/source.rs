@@ -29,6 +29,7 @@ pub struct Source {
     origin: Origin,
     macros: Vec<(String, Option<String>)>,
     folders: Vec<PathBuf>,
+    preludes: Vec<PathBuf>,
 }
 
 #[derive(Clone, Debug)]
@@ -40,12 +41,12 @@ enum Origin {
 impl Source {
     /// WGSL or WESL that is in no file, so that only [`include`](Self::include) finds its imports.
     pub fn wgsl(text: impl Into<String>) -> Self {
-        Self { origin: Origin::Wgsl(text.into()), macros: Vec::new(), folders: Vec::new() }
+        Self::new(Origin::Wgsl(text.into()))
     }
 
     /// A file of WGSL, WESL or GLSL. It is read anew, with its imports, by each call that needs it.
     pub fn file(path: impl Into<PathBuf>) -> Self {
-        Self { origin: Origin::File(path.into()), macros: Vec::new(), folders: Vec::new() }
+        Self::new(Origin::File(path.into()))
     }
 
     /// Defines a macro or a flag, as the inspector's `-D` does.
@@ -66,6 +67,12 @@ impl Source {
         self
     }
 
+    /// Puts a file before the shader, as `--prelude` does.
+    pub fn prelude(mut self, path: impl Into<PathBuf>) -> Self {
+        self.preludes.push(path.into());
+        self
+    }
+
     /// Reads the variable or the GLSL block called `name`, or else the struct. A struct that only
     /// storage blocks or immediates hold is judged by their rules.
     ///
@@ -77,7 +84,7 @@ impl Source {
         if let Some(block) = shader.blocks.iter().find(|it| it.variable.as_deref() == Some(name)) {
             return Schema::new(&shader, block.clone(), None);
         }
-        let own = shader.structs.iter().find(|it| it.name == name);
+        let own = shader.structs.iter().chain(&shader.interfaces).find(|it| it.name == name);
         let held = shader.blocks.iter().filter_map(|block| held_struct(block, name));
         match (own, held.min_by_key(|(block, _)| block.space != Space::Uniform)) {
             (Some(own), None | Some((Block { space: Space::Uniform, .. }, _))) => {
@@ -101,10 +108,15 @@ impl Source {
         uniforms.map(|block| Schema::new(&shader, block.clone(), None)).collect()
     }
 
+    fn new(origin: Origin) -> Self {
+        Self { origin, macros: Vec::new(), folders: Vec::new(), preludes: Vec::new() }
+    }
+
     fn read(&self) -> Result<Shader> {
         let mut reader = Reader::default();
         self.macros.iter().for_each(|(name, value)| reader.set_macro(name, value.as_deref()));
         self.folders.iter().for_each(|folder| reader.search_in(folder));
+        self.preludes.iter().for_each(|path| reader.add_prelude(path));
         let shader = match &self.origin {
             Origin::Wgsl(text) => reader.read_wgsl(text),
             Origin::File(path) => reader.read(path),

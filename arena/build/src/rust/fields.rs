@@ -8,11 +8,17 @@ use uniform_arena_layout::read::filler;
 use uniform_arena_layout::{Extent, Layout, Member, Rules, Scalar, StructCursor};
 
 use super::names::Names;
-use super::types::{self, Imports, Type, Types};
+use super::types::{self, Imports, StructName, Type, Types};
 
 pub struct Fields {
     pub code: String,
     pub imports: Imports,
+    /// Each field as a literal would give it its default.
+    pub defaults: Vec<String>,
+    /// The structs among the types of its fields.
+    pub held: Vec<StructName>,
+    pub has_filler: bool,
+    pub has_long_array: bool,
     names: Names,
     cursor: StructCursor,
     /// Where the last field ends.
@@ -30,13 +36,22 @@ impl Fields {
         types: &Types,
         module: &str,
     ) -> Result<Self, (usize, String)> {
-        let (code, imports, names) = Default::default();
-        let mut fields =
-            Self { code, imports, names, cursor: Rules::Std140.begin_struct(), end: 0 };
+        let members = layout.members();
+        let mut fields = Self {
+            code: String::new(),
+            imports: Imports::default(),
+            defaults: Vec::new(),
+            held: members.iter().filter_map(|it| types.struct_in(&it.layout)).collect(),
+            has_filler: members.iter().any(|it| filler::is_filler(&it.name)),
+            has_long_array: members.iter().any(|it| types::is_long_array(&it.layout)),
+            names: Names::default(),
+            cursor: Rules::Std140.begin_struct(),
+            end: 0,
+        };
         // Members choose their names before any filler does.
-        let names = layout.members().iter().map(|it| fields.names.claim(it.name.to_snake_case()));
+        let names = members.iter().map(|it| fields.names.claim(it.name.to_snake_case()));
         let names: Vec<_> = names.collect();
-        for (index, (member, name)) in layout.members().iter().zip(names).enumerate() {
+        for (index, (member, name)) in members.iter().zip(names).enumerate() {
             fields.member(member, &name, (types, module)).map_err(|why| (index, why))?;
         }
         if fields.extent().size < size {
@@ -101,6 +116,8 @@ impl Fields {
             } else {
                 Layout::scalar(if fits(4) { Scalar::U32 } else { Scalar::F16 })
             };
+            self.has_filler = true;
+            self.has_long_array |= types::is_long_array(&filler);
             let ty = Types::default().of(&filler, "", &mut self.imports);
             let name = self.names.claim(filler::generated_name(self.end));
             self.push(&name, &name, &ty.expect("the derive has every type of filler"));
@@ -115,6 +132,7 @@ impl Fields {
             let _ = writeln!(self.code, "    #[uniform({})]", options.join(", "));
         }
         let _ = writeln!(self.code, "    pub {name}: {},", ty.name);
+        self.defaults.push(format!("{name}: {}", ty.default_value()));
         let offset = self.cursor.place(ty.extent);
         self.end = offset + ty.extent.size;
         offset

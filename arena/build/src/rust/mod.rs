@@ -1,10 +1,11 @@
 //! `#[derive(Uniform)]` structs with a shader's offsets.
 
 mod fields;
+mod module;
 mod names;
 mod types;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::BTreeMap;
 
 use heck::ToUpperCamelCase;
 use uniform_arena_layout::read::{Block, Diagnostic, Place, Shader, Space};
@@ -12,8 +13,9 @@ use uniform_arena_layout::restate::identity;
 use uniform_arena_layout::{Field, Layout, Rules};
 
 use fields::Fields;
+use module::Module;
 pub(crate) use names::Names;
-use types::{Imports, Type, Types};
+use types::{StructName, Type, Types};
 
 /// The name of the one module that [`structs`] writes.
 const FLAT: &str = "";
@@ -31,7 +33,8 @@ pub fn structs(shader: &Shader) -> Result<Written, Diagnostic> {
     match output.modules.get(FLAT) {
         Some(module) => Ok(Written { code: module.code(), warnings }),
         None if warnings.is_empty() => {
-            Err(Diagnostic::new(Place::whole(&shader.file), "there is nothing to write"))
+            let message = "it has no block or struct, so there is nothing to write";
+            Err(Diagnostic::new(Place::whole(&shader.file), message))
         }
         None => Err(warnings.swap_remove(0)),
     }
@@ -43,17 +46,6 @@ type Home<'a> = &'a mut dyn FnMut(&str) -> String;
 #[derive(Default)]
 pub(crate) struct Output {
     modules: BTreeMap<String, Module>,
-}
-
-struct Module {
-    names: Names,
-    imports: Imports,
-    /// The name of each struct, by the name and fields that it was asked for with.
-    written: HashMap<(String, String), String>,
-    /// The module and name of each struct that it uses from elsewhere, with its name for it.
-    borrowed: BTreeSet<(String, String, String)>,
-    constants: Names,
-    items: String,
 }
 
 impl Output {
@@ -85,24 +77,18 @@ impl Output {
     }
 
     pub fn constant(&mut self, module: &str, name: String, doc: &str, value: u32) {
-        let module = self.module(module);
-        let name = module.constants.claim(name);
-        module.items += &format!("\n/// {doc}\npub const {name}: u32 = {value};\n");
+        self.module(module).constant(name, doc, value);
     }
 
     pub fn modules(mut self) -> String {
         let mut code =
             String::from("// Written by uniform-arena-build. Change the shaders, not this.\n");
         for (name, module) in &mut self.modules {
-            for (home, theirs, wanted) in &module.borrowed {
-                let ours = module.names.claim(wanted.clone());
-                let alias = if ours == *theirs { String::new() } else { format!(" as {ours}") };
-                module.items += &format!("\npub use super::{home}::{theirs}{alias};\n");
-            }
+            module.export_borrowed();
             code += &format!(
                 "\n/// From the shader `{name}`.\n#[allow(dead_code, missing_docs, unused_imports)]\npub mod {name} {{\n"
             );
-            for line in module.code().trim_start().lines() {
+            for line in module.code().lines() {
                 code.extend([if line.is_empty() { "" } else { "    " }, line, "\n"]);
             }
             code += "}\n";
@@ -111,14 +97,14 @@ impl Output {
     }
 
     fn module(&mut self, name: &str) -> &mut Module {
-        self.modules.entry(name.into()).or_insert_with(|| Module {
-            names: Names::for_types(),
-            imports: Imports::default(),
-            written: HashMap::new(),
-            borrowed: BTreeSet::new(),
-            constants: Names::default(),
-            items: String::new(),
-        })
+        self.modules.entry(name.into()).or_insert_with(Module::new)
+    }
+
+    fn give_default(&mut self, name: StructName) {
+        let mut lacking = vec![name];
+        while let Some((module, name)) = lacking.pop() {
+            lacking.extend(self.module(&module).give_default(&name));
+        }
     }
 
     /// Of a block that ends in an array with no length, writes the element and what comes before.
@@ -164,14 +150,25 @@ impl Output {
             } else {
                 shader.declared_name(layout)
             };
+            let has_filler = fields.has_filler;
             let name = self.module(&owner).structure(original, fields);
+            if has_filler {
+                self.give_default((owner.clone(), name.clone()));
+            }
             if owner != module {
                 let wanted = layout.name().unwrap_or_default().to_upper_camel_case();
                 self.module(module).borrowed.insert((owner.clone(), name.clone(), wanted));
             }
             types.insert(layout, owner, Type { name, form: None, extent });
         }
-        match open.filter(|(_, element, _)| !element.structs().is_empty()) {
+        match open {
+            Some((name, element, stride)) if element.structs().is_empty() => {
+                let (name, element) = (name.escape_debug(), types::describe(element));
+                self.module(module).comment(&format!(
+                    "`{name}` is a plain array of `{element}`, {stride} bytes apart, and needs no struct."
+                ));
+                Ok(())
+            }
             Some((name, element, stride)) => types.check_stride(element, stride).map_err(|why| {
                 Diagnostic::new(&block.place, format!("`{name}` cannot be expressed: {why}"))
             }),
@@ -189,27 +186,4 @@ fn head_of(whole: &Layout) -> Option<(Layout, u64)> {
         field
     });
     Some((Layout::structure(Rules::Wgsl, whole.name()?, fields), last.offset))
-}
-
-impl Module {
-    /// Writes a struct unless the same is there already, and returns its name.
-    fn structure(&mut self, original: &str, fields: Fields) -> String {
-        let (size, Fields { code, imports, .. }) = (fields.extent().size, fields);
-        self.imports.extend(imports);
-        let name = self.written.entry((original.into(), code)).or_insert_with_key(|(_, code)| {
-            let name = self.names.claim(original.to_upper_camel_case());
-            self.items += &format!("\n/// {size} bytes.\n#[derive(Clone, Copy, Debug, Uniform)]\n");
-            if name != original {
-                self.items += &format!("#[uniform(rename = {original:?})]\n");
-            }
-            self.items += &format!("pub struct {name} {{\n{code}}}\n");
-            name
-        });
-        name.clone()
-    }
-
-    fn code(&self) -> String {
-        let derive = if self.written.is_empty() { "" } else { "use uniform_arena::Uniform;\n" };
-        format!("{}{derive}{}", self.imports, self.items)
-    }
 }

@@ -7,9 +7,9 @@ const KEYWORDS: &str = "Self abstract as async await become box break const cont
     priv pub ref return self static struct super trait true try type typeof unsafe unsized use \
     virtual where while yield";
 
-/// What the output may import.
-const IMPORTS: &str = "Uniform Mat2 Mat3 Mat4 Vec2 Vec3 Vec4 IVec2 IVec3 IVec4 UVec2 UVec3 UVec4 \
-    BVec2 BVec3 BVec4";
+/// What the output may import or implement.
+const IMPORTS: &str = "Default Uniform Mat2 Mat3 Mat4 Vec2 Vec3 Vec4 IVec2 IVec3 IVec4 UVec2 \
+    UVec3 UVec4 BVec2 BVec3 BVec4";
 
 /// One scope: the types of the output, or the fields of a struct.
 #[derive(Default)]

@@ -16,6 +16,9 @@ pub struct Type {
     pub extent: Extent,
 }
 
+/// The module of a struct that is written, and its name there.
+pub type StructName = (String, String);
+
 /// The structs of one shader that are written already, each with its module.
 #[derive(Default)]
 pub struct Types {
@@ -37,6 +40,12 @@ impl Types {
 
     pub fn insert(&mut self, layout: &Layout, module: String, ty: Type) {
         self.structs.insert(identity(layout), (layout.clone(), module, ty));
+    }
+
+    /// That of the struct which `layout` is, or is an array of.
+    pub fn struct_in(&self, layout: &Layout) -> Option<StructName> {
+        let (_, module, ty) = self.structs.get(&identity(layout.innermost()))?;
+        Some((module.clone(), ty.name.clone()))
     }
 
     /// The type as `module` writes it. Fails with the end of a sentence about the member.
@@ -70,6 +79,38 @@ impl Types {
     /// Whether derived values lie `stride` apart.
     pub fn check_stride(&self, element: &Layout, stride: u64) -> Result<(), String> {
         check_stride(&self.of(element, "", &mut Imports::default())?, stride)
+    }
+}
+
+impl Type {
+    /// Its default value, with each array written out.
+    pub fn default_value(&self) -> String {
+        let inner = self.name.trim_start_matches('[');
+        let (brackets, lengths) = (&self.name[..self.name.len() - inner.len()], inner.find(';'));
+        format!("{brackets}Default::default(){}", lengths.map_or("", |at| &inner[at..]))
+    }
+}
+
+/// Whether it is or holds an array that the standard library gives no `Default`.
+pub fn is_long_array(layout: &Layout) -> bool {
+    const MAX_LEN_WITH_DEFAULT: u64 = 32;
+    match layout.kind() {
+        Kind::Array { element, len, .. } => *len > MAX_LEN_WITH_DEFAULT || is_long_array(element),
+        _ => false,
+    }
+}
+
+/// A type that holds no struct, as plain Rust arrays would have its numbers.
+pub fn describe(layout: &Layout) -> String {
+    let scalar = layout.component().map(|it| format!("{it:?}").to_lowercase()).unwrap_or_default();
+    match layout.kind() {
+        Kind::Vector { len, .. } => format!("[{scalar}; {len}]"),
+        Kind::Matrix { columns, rows, row_major: true, .. } => {
+            format!("[[{scalar}; {columns}]; {rows}]")
+        }
+        Kind::Matrix { columns, rows, .. } => format!("[[{scalar}; {rows}]; {columns}]"),
+        Kind::Array { element, len, .. } => format!("[{}; {len}]", describe(element)),
+        _ => scalar,
     }
 }
 

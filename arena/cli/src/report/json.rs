@@ -1,17 +1,34 @@
 //! The report for programs. Keys may be added, but none changes its meaning.
 
-use serde::Serialize;
+use std::io::{self, Write};
+
+use serde::ser::SerializeSeq;
+use serde::{Serialize, Serializer};
 use uniform_arena_layout::read::{Diagnostic, Space, filler};
 use uniform_arena_layout::{Kind, Leaf};
 
-use super::{Entry, Report, is_open};
+use super::entry::{Entry, Report, is_open};
 
 #[derive(Serialize)]
 struct Document<'a> {
-    blocks: Vec<Block<'a>>,
-    storage: Vec<Block<'a>>,
-    immediates: Vec<Block<'a>>,
+    blocks: Blocks<'a>,
+    storage: Blocks<'a>,
+    immediates: Blocks<'a>,
     notes: Vec<Warning>,
+}
+
+/// Those of one space, each written as it is made.
+struct Blocks<'a>(&'a Report<'a>, Space);
+
+impl Serialize for Blocks<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self(report, space) = self;
+        let mut list = serializer.serialize_seq(None)?;
+        for entry in report.entries(|block| block.space == *space) {
+            list.serialize_element(&block(&entry))?;
+        }
+        list.end()
+    }
 }
 
 #[derive(Serialize)]
@@ -86,15 +103,15 @@ impl From<Diagnostic> for Warning {
 }
 
 impl Report<'_> {
-    pub fn json(&self) -> String {
+    pub fn write_json(&self, mut out: impl Write) -> io::Result<()> {
         let [blocks, storage, immediates] =
-            [Space::Uniform, Space::Storage, Space::Immediate].map(|space| {
-                self.entries.iter().filter(|entry| entry.block.space == space).map(block).collect()
-            });
+            [Space::Uniform, Space::Storage, Space::Immediate].map(|space| Blocks(self, space));
         let notes = self.shaders.iter().flat_map(|it| it.omissions().chain(it.hidden.clone()));
         let document =
             Document { blocks, storage, immediates, notes: notes.map(Warning::from).collect() };
-        serde_json::to_string_pretty(&document).expect("it holds only strings and integers") + "\n"
+        serde_json::to_writer_pretty(&mut out, &document)?;
+        writeln!(out)?;
+        out.flush()
     }
 }
 

@@ -1,12 +1,13 @@
 //! The memory maps as one picture, on a background of its own so that it suits dark pages too.
 
-use std::fmt::{self, Write};
+use std::io::{self, Write};
 
 use uniform_arena_layout::MemoryMap;
 use uniform_arena_layout::map::{CELL_BYTES, ROW_BYTES, Row};
 use uniform_arena_layout::read::printable;
 
-use super::{Entry, PALETTE, Report, written};
+use super::entry::{Entry, Report};
+use super::palette::PALETTE;
 
 const MARGIN: u64 = 20;
 const LINE: u64 = 28;
@@ -21,33 +22,37 @@ const PLAIN: &str = "";
 const TITLE: &str = r#" font-weight="bold""#;
 const FAINT: &str = r##" fill="#59636e""##;
 
-#[derive(Default)]
-struct Canvas {
-    body: String,
+struct Canvas<'a> {
+    body: &'a mut dyn Write,
     width: u64,
     /// The top of the current line.
     y: u64,
 }
 
 impl Report<'_> {
-    pub fn svg(&self) -> String {
-        written(|out| {
-            let mut canvas = Canvas::default();
-            self.entries.iter().try_for_each(|entry| canvas.entry(entry))?;
-            let (width, height) = (canvas.width + MARGIN, canvas.y + MARGIN);
-            writeln!(
-                out,
-                r##"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="Menlo, Consolas, 'DejaVu Sans Mono', monospace" font-size="13" fill="#1f2328">
-<rect width="{width}" height="{height}" rx="8" fill="#ffffff"/>
-{}</svg>"##,
-                canvas.body
-            )
-        })
+    pub fn write_svg(&self, mut out: impl Write) -> io::Result<()> {
+        // The size comes first, so a first drawing only measures.
+        let (width, height) = self.draw(&mut io::sink())?;
+        writeln!(
+            out,
+            r##"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="Menlo, Consolas, 'DejaVu Sans Mono', monospace" font-size="13" fill="#1f2328">
+<rect width="{width}" height="{height}" rx="8" fill="#ffffff"/>"##
+        )?;
+        self.draw(&mut out)?;
+        writeln!(out, "</svg>")?;
+        out.flush()
+    }
+
+    /// Returns the width and height of the picture.
+    fn draw(&self, body: &mut dyn Write) -> io::Result<(u64, u64)> {
+        let mut canvas = Canvas { body, width: 0, y: 0 };
+        self.entries(|_| true).try_for_each(|entry| canvas.entry(&entry))?;
+        Ok((canvas.width + MARGIN, canvas.y + MARGIN))
     }
 }
 
-impl Canvas {
-    fn entry(&mut self, entry: &Entry<'_>) -> fmt::Result {
+impl Canvas<'_> {
+    fn entry(&mut self, entry: &Entry<'_>) -> io::Result<()> {
         let (map, summary) = (entry.map(), entry.summary());
         self.y += MARGIN;
         self.text(MARGIN, TITLE, &entry.block.name)?;
@@ -66,7 +71,7 @@ impl Canvas {
         self.legend(&map, MARGIN + text_width(&summary))
     }
 
-    fn row(&mut self, left: u64, row: &Row) -> fmt::Result {
+    fn row(&mut self, left: u64, row: &Row) -> io::Result<()> {
         let offset = row.offset.to_string();
         self.text(left - 2 * CHAR_WIDTH - text_width(&offset), FAINT, &offset)?;
         for cell in &row.cells {
@@ -83,7 +88,7 @@ impl Canvas {
         Ok(())
     }
 
-    fn legend(&mut self, map: &MemoryMap, right: u64) -> fmt::Result {
+    fn legend(&mut self, map: &MemoryMap, right: u64) -> io::Result<()> {
         self.y += LINE / 2;
         let mut x = MARGIN;
         for (member, name) in map.legend_entries() {
@@ -100,7 +105,7 @@ impl Canvas {
     }
 
     /// The letter keeps members apart for readers who cannot tell the colours apart.
-    fn cell(&mut self, x: u64, width: u64, member: Option<usize>) -> fmt::Result {
+    fn cell(&mut self, x: u64, width: u64, member: Option<usize>) -> io::Result<()> {
         let fill = member.map_or(PADDING_FILL, |index| PALETTE[index % PALETTE.len()].0);
         let (y, height) = (self.y, LINE - GAP);
         writeln!(
@@ -116,7 +121,7 @@ impl Canvas {
         }
     }
 
-    fn text(&mut self, x: u64, style: &str, text: &str) -> fmt::Result {
+    fn text(&mut self, x: u64, style: &str, text: &str) -> io::Result<()> {
         self.width = self.width.max(x + text_width(text));
         let (baseline, text) = (self.y + 17, printable(text));
         let text = html_escape::encode_text(&text);

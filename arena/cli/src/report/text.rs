@@ -6,7 +6,8 @@ use anstyle::{Ansi256Color, Style};
 use uniform_arena_layout::map::ROW_BYTES;
 use uniform_arena_layout::{Leaf, MemoryMap};
 
-use super::{Entry, PALETTE, Report, Row, written};
+use super::entry::{Entry, Report, Row};
+use super::palette::PALETTE;
 use crate::advice;
 
 const BOLD: Style = Style::new().bold();
@@ -16,9 +17,13 @@ const GREY: Ansi256Color = Ansi256Color(244);
 const MAX_COLUMN_WIDTH: usize = 48;
 
 impl Report<'_> {
-    pub fn text(&self) -> String {
-        let entries = self.entries.iter().map(|entry| written(|out| entry.write(out)));
-        entries.collect::<Vec<_>>().join("\n")
+    /// That of each block, with a blank line before all but the first.
+    pub fn texts(&self) -> impl Iterator<Item = String> {
+        self.entries(|_| true).enumerate().map(|(index, entry)| {
+            let mut text = String::from(if index == 0 { "" } else { "\n" });
+            entry.write(&mut text).expect("writing to a string cannot fail");
+            text
+        })
     }
 }
 

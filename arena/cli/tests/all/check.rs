@@ -20,16 +20,16 @@ fn each_wgsl_fault_is_found_on_its_line() {
     for (structs, expected) in [
         ("struct U { a: vec4f,\n b: array<f32, 4> }", "2 uniform-rules"),
         ("struct U { a: vec3f,\n b: bool }", "2 uniform-rules"),
-        ("struct U { a: vec2f }", "2 webgl2-size"),
+        ("struct U { a: vec2f }", "1 webgl2-size"),
         ("struct U { a: vec4f,\n b: array<mat2x2f, 2> }", "2 gl-backend"),
         ("struct U {\n@size(16) a: f32,\n b: f32,\n c: f32, d: vec4f }", "2 gl-backend"),
         ("struct U { a: f32,\n@align(16) b: f32 }", "2 gl-backend"),
         ("struct S { @size(32) a: vec4f }\nstruct U { s: array<S, 2> }", "2 gl-backend"),
         ("struct S { @align(32) a: f32 }\nstruct U { a: vec4f, s: S }", "2 naga, 2 gl-backend"),
         ("struct U { a: f16,\n b: vec2h, c: vec2f }", "2 dx12-backend"),
-        ("struct U { a: array<vec4f, 1025> }", "2 over-16k"),
-        ("struct U { a: array<vec4f, 4096> }", "2 over-16k"),
-        ("struct U { a: array<vec4f, 4097> }", "2 over-64k"),
+        ("struct U { a: array<vec4f, 1025> }", "1 over-16k"),
+        ("struct U { a: array<vec4f, 4096> }", "1 over-16k"),
+        ("struct U { a: array<vec4f, 4097> }", "1 over-64k"),
     ] {
         assert_eq!(findings(&format!("{structs}{BIND}")), expected, "{structs}");
     }

@@ -87,3 +87,19 @@ fn a_folder_holds_the_shaders_that_are_named_only_for_their_stage() {
     assert_eq!(tree.uniforms("fx"), "Sea: tint 0; Sky: tint 0; Sun: tint 0");
     assert_eq!(tree.run("check fx").status, Some(1));
 }
+
+#[test]
+fn patterns_leave_files_and_folders_out_but_not_what_is_imported() {
+    let tree = Tree::of(&[
+        ("fx/sky.wesl", USER),
+        ("fx/sun.wesl", "struct Sun { aim: vec4f }"),
+        ("fx/old/deep/b.hlsl", "cbuffer U { float4 a; };"),
+    ]);
+    for pattern in ["old", "old/", "fx/old", "*.hlsl", "old/**/*.hlsl", "deep/b.hlsl"] {
+        let run = tree.run(&format!("check fx --exclude {pattern} --exclude sun.wesl"));
+        assert!(run.out.starts_with("1 file: 0 not read, 1 block"), "{pattern}: {run:?}");
+    }
+    assert_eq!(tree.run("check fx --exclude ol --exclude old/*.hlsl").status, Some(2));
+    tree.assert_refused("fx --exclude *", "fx", "holds no shader");
+    tree.assert_refused("fx --exclude [a", "[a", "not a pattern");
+}

@@ -155,3 +155,11 @@ fn the_limit_on_nesting_counts_across_modules() {
     let run = tree.run("check a.wesl");
     assert!(run.status == Some(2) && run.err.contains("limit of 64 levels"), "{run:?}");
 }
+
+#[test]
+fn a_module_that_is_not_text_is_named_where_an_import_is_not_found() {
+    let tree = Tree::of(&[("a.wgsl", &bound("#import sky::optics::Ray", "Ray"))]);
+    let module = format!("#define_import_path sky::optics\n{RAY}");
+    tree.write("lib/any.wgsl", Vec::from_iter(module.encode_utf16().flat_map(u16::to_le_bytes)));
+    tree.assert_refused("a.wgsl -I lib", "a.wgsl:1", "`lib/any.wgsl`, but it holds zero bytes");
+}

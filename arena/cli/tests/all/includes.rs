@@ -111,7 +111,53 @@ fn the_limits_count_across_files() {
         "{doubling:?}"
     );
 
-    tree.write("long.h", format!("//{}", " ".repeat(3 << 20)));
+    tree.write("long.h", format!("float {};\n", "a".repeat(1016)).repeat(3 << 10));
     tree.write("long.frag", "#include \"long.h\"\n#include \"long.h\"");
     tree.assert_refused("long.frag", "long.frag:2", "limit of 4194304 bytes");
+}
+
+#[test]
+fn a_bracketed_import_looks_beside_its_file_first() {
+    let tree = Tree::of(&[
+        ("fx/ray.wgsl", "struct Ray { far: vec4f }"),
+        ("fx/sea/ray.wgsl", "struct Ray { near: vec4f }"),
+        ("fx/sea/a.wgsl", "#import <ray.wgsl>\nvar<uniform> ray: Ray;"),
+    ]);
+    for arguments in ["fx", "fx/sea/a.wgsl", "fx/sea/a.wgsl -I fx"] {
+        assert_eq!(tree.uniforms(arguments), "Ray: near 0", "{arguments}");
+    }
+}
+
+#[test]
+fn a_path_that_means_another_file_only_because_a_folder_is_read_is_a_warning() {
+    let glsl = Tree::of(&[
+        ("fx/ray.h", RAY),
+        ("fx/sea/ray.h", "struct Ray { float other; };"),
+        ("fx/sea/a.frag", &format!("#include <ray.h>\n{SUN}")),
+    ]);
+    let wesl = Tree::of(&[
+        ("fx/ray.wesl", "struct Ray { far: vec4f }"),
+        ("fx/shaders/ray.wesl", "struct Ray { near: vec4f }"),
+        ("fx/shaders/a.wesl", "import package::ray::Ray;\nvar<uniform> ray: Ray;"),
+    ]);
+    for (tree, files) in
+        [(glsl, ["`fx/ray.h`", "fx/sea/ray.h`"]), (wesl, ["`fx/ray.wesl`", "fx/shaders/ray.wesl`"])]
+    {
+        let warning = tree.run("check fx").err;
+        assert!(files.iter().all(|file| warning.contains(file)), "{warning}");
+        assert_eq!(tree.run("check fx -I fx").err, "");
+    }
+}
+
+#[test]
+fn a_declaration_that_a_header_leaves_unfinished_is_blamed_on_the_header() {
+    for (file, shader, header) in [
+        ("a.frag", SUN, format!("{RAY}\nstray words")),
+        ("a.frag", SUN, format!("\n{}", RAY.trim_end_matches(';'))),
+        ("a.wgsl", "var<uniform> u: vec4f;", "\nconst RAYS = 2".into()),
+    ] {
+        let tree =
+            Tree::of(&[(file, &format!("#include \"ray.h\"\n\n{shader}")), ("ray.h", &header)]);
+        tree.assert_refused(file, "ray.h:2", "is unfinished here");
+    }
 }

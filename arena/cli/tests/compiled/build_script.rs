@@ -84,3 +84,23 @@ fn shader_names_stay_names() {
          self 0, type 4, _ 8, _1 12, crate 16, a 0, 7"
     );
 }
+
+#[test]
+fn a_prelude_is_put_first_and_filler_need_not_be_named() {
+    let main = "let sun = shaders::sky::Sun { hour: 6.0, ..Default::default() };
+        print!(\"{} {} \", sun.pad, sun.rays[39].aim.x);
+        show(Some(shaders::sky::Tide { level: 1.0, ..Default::default() }));";
+    let package = package("prelude", r#".prelude("head.wgsl").exclude("old")"#, main);
+    package.write(
+        "head.wgsl",
+        "struct Ray { aim: vec4f } struct Sun { hour: f32, pad: f32, rays: array<Ray, 40> }",
+    );
+    package.write(
+        "shaders/sky.wgsl",
+        "struct Tide { level: f32, _pad: f32 }
+        @group(0) @binding(0) var<uniform> sun: Sun;
+        @group(0) @binding(1) var<uniform> tide: Tide;",
+    );
+    package.write("shaders/old/moon.wgsl", "var<uniform> moon: Moon;");
+    assert_eq!(package.output(), "0 0 level 0, _pad 4, ");
+}

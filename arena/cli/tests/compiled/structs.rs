@@ -98,6 +98,24 @@ fn reflect_accepts_the_output_unless_a_backend_misreads_the_shader() {
     }
 }
 
+#[test]
+fn reflect_reads_preludes_templates_and_the_uniforms_of_imported_functions() {
+    let package = Package::new("reflected", "[features]\ndefault = ['uniform-arena/reflect']");
+    package.write("head.wgsl", "struct Ray { a: f32, b: array<vec4f, {{RAYS}}> }");
+    package.write("sea.wesl", "var<uniform> tide: vec2f; fn level() -> f32 { return tide.x; }");
+    package.write("a.wesl", "import super::sea::level; var<uniform> ray: Ray; fn f() { level(); }");
+    package.write(
+        "src/main.rs",
+        r#"fn main() {
+            let source = uniform_arena::reflect::Source::file("a.wesl");
+            for it in source.prelude("head.wgsl").define("RAYS", 2).uniforms().unwrap() {
+                print!("{} {}, ", it.name(), it.layout().size());
+            }
+        }"#,
+    );
+    assert_eq!(package.output(), "ray 48, tide 8, ");
+}
+
 fn derive(written: &[Written]) -> Derived {
     let (mut modules, mut calls) = (String::new(), String::new());
     for (index, Written { code, rust_name, .. }) in written.iter().enumerate() {

@@ -81,6 +81,8 @@ pub struct Block {
     pub is_open_ended: bool,
     /// Whether `offset` or `align` qualifiers fix its order.
     pub is_placed_by_hand: bool,
+    /// Whether only WGSL that WebGL2 cannot run uses it: that of compute, or with storage.
+    pub is_beyond_webgl2: bool,
     /// The undefined macros that could change it.
     pub notes: Vec<Diagnostic>,
     /// Why GLSL does not promise this layout.
@@ -102,6 +104,7 @@ impl Block {
             layout,
             is_open_ended: false,
             is_placed_by_hand: false,
+            is_beyond_webgl2: false,
             notes: Vec::new(),
             packing_fault: None,
             naga_packing: None,

@@ -14,8 +14,24 @@ pub enum Reach<'a> {
     Never,
 }
 
-impl Reach<'_> {
+impl<'a> Reach<'a> {
     pub const ALWAYS: Self = Self::Taken(Doubts::NONE);
+
+    /// That of text which needs both. If it is hidden, it keeps only the doubts that hide it.
+    #[must_use]
+    pub fn and(self, other: Self, memory: &'a Bump) -> Self {
+        match (self, other) {
+            (Self::Never, _) | (_, Self::Never) => Self::Never,
+            (Self::Taken(ours), Self::Taken(theirs)) => Self::Taken(ours.and(theirs, memory)),
+            (Self::Hidden(ours), Self::Hidden(theirs)) => Self::Hidden(ours.and(theirs, memory)),
+            (hidden @ Self::Hidden(_), _) | (_, hidden) => hidden,
+        }
+    }
+
+    /// Whether it is taken whatever else is defined.
+    pub fn is_certain(self) -> bool {
+        matches!(self, Self::Taken(doubts) if doubts.is_none())
+    }
 }
 
 /// The value of a condition. With no doubts, no further macro could change it.

@@ -6,7 +6,7 @@ use super::branches::Test;
 use super::diagnostic::{Diagnostic, Line};
 use super::doubts::Doubts;
 use super::expression;
-use super::token::{Cursor, Token, doubts_of};
+use super::token::{Cursor, Token, doubts_of, first_hole};
 
 /// Every name in `tokens` has been replaced by a value, with the doubts on that value.
 pub fn test<'a>(
@@ -14,6 +14,7 @@ pub fn test<'a>(
     line: Line<'a>,
     memory: &'a Bump,
 ) -> Result<Test<'a>, Diagnostic> {
+    first_hole(tokens).map_or(Ok(()), Err)?;
     let holds = |tokens: &[Token<'a>]| {
         let no_names = |name: Token<'_>, _: Option<Token<'_>>| Err(name.error("it is unknown"));
         expression::evaluate(Cursor::new(tokens, line), &no_names).map(|value| value.is_true())

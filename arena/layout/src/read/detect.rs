@@ -4,7 +4,8 @@ use std::path::Path;
 
 use super::diagnostic::{Diagnostic, Line, Place};
 use super::language::{Language, is_listed};
-use super::token::{self, Token};
+use super::lexer;
+use super::token::Token;
 
 const SPIRV_MAGIC: u32 = 0x0723_0203;
 
@@ -31,6 +32,13 @@ const HOSTS: [(&str, &str); 9] = [
 const HLSL_WORDS: &str = "cbuffer tbuffer ConstantBuffer ParameterBlock StructuredBuffer \
     RWStructuredBuffer ByteAddressBuffer RWByteAddressBuffer SamplerState Texture2D RWTexture2D \
     float2 float3 float4 float3x3 float4x4 uint2 uint3 uint4";
+
+/// Words that GLSL has, and Slang lacks.
+const GLSL_WORDS: &str = "vec2 vec3 vec4 ivec2 ivec3 ivec4 uvec2 uvec3 uvec4 mat2 mat3 mat4 \
+    sampler2D layout";
+
+/// Words with which Slang may declare a block, or bring one in.
+const SLANG_DECLARATIONS: &str = "uniform struct import module implementing __include";
 
 /// A shading language that is not read.
 #[derive(Clone, Copy)]
@@ -84,15 +92,18 @@ pub fn language(name: &str, text: &str) -> Result<Language, Diagnostic> {
     if let Some((host, _)) = HOSTS.iter().find(|(_, list)| is_listed(list, &extension)) {
         return Err(embedded(Place::whole(name), &format!("this is {host}, not a shader")));
     }
-    let text = token::logical_lines(text, Language::Wgsl);
+    let text = lexer::logical_lines(text, Language::Wgsl);
     let start = Line { file: &name, number: 1 };
     let tokens =
-        [Language::Wgsl, Language::Glsl].map(|it| move |text| token::tokenize(text, start, it));
+        [Language::Wgsl, Language::Glsl].map(|it| move |text| lexer::tokenize(text, start, it));
     let tokens = tokens.iter().find_map(|tokenize| tokenize(&text).ok()).unwrap_or_default();
     // RetroArch's GLSL is called `.slang` too.
     if tokens.windows(2).any(|pair| [pair[0].text, pair[1].text] == ["#", "version"]) {
         return Ok(Language::Glsl);
     } else if let Some(foreign) = foreign {
+        if matches!(foreign, Foreign::Slang) && !is_slang(&tokens) {
+            return Ok(Language::Glsl);
+        }
         return Err(foreign.refusal(Place::whole(name)));
     }
     let lines = || tokens.chunk_by(|_, next| !next.starts_line);
@@ -107,6 +118,12 @@ pub fn language(name: &str, text: &str) -> Result<Language, Diagnostic> {
         word => is_listed(HLSL_WORDS, word).then_some(Language::Glsl),
     });
     Ok(language.unwrap_or(Language::Glsl))
+}
+
+/// RetroArch's helpers are GLSL with no `#version`. One that suits both languages holds no block.
+fn is_slang(tokens: &[Token<'_>]) -> bool {
+    let has = |list| tokens.iter().any(|token| is_listed(list, token.text));
+    tokens.is_empty() || !has(GLSL_WORDS) && (has(HLSL_WORDS) || has(SLANG_DECLARATIONS))
 }
 
 /// Refuses the HLSL and Metal that people save as `.vert` or `.frag`. Only for GLSL with no

@@ -25,6 +25,13 @@ pub struct Line<'a> {
     pub number: u32,
 }
 
+impl<'a> Line<'a> {
+    /// A key that sorts by file, and then by line.
+    pub fn order(self) -> (&'a str, u32) {
+        (self.file, self.number)
+    }
+}
+
 impl From<Line<'_>> for Place {
     fn from(line: Line<'_>) -> Self {
         Self { file: (*line.file).into(), line: line.number }
@@ -87,6 +94,9 @@ impl Diagnostic {
                         format!("define({:?}, …)", name.split('=').next().unwrap_or(name))
                     }
                     ("-U", name) => format!("undefine({name:?})"),
+                    ("--prelude", "") => "prelude".into(),
+                    ("--prelude", file) => format!("prelude({file:?})"),
+                    ("--exclude", _) => "exclude".into(),
                     _ => span.to_owned(),
                 });
             spans.collect::<Vec<_>>().join("`")

@@ -4,6 +4,7 @@ use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 use std::{env, fs};
 
+use glob::{MatchOptions, Pattern};
 use walkdir::{DirEntry, WalkDir};
 
 use super::detect::is_shader_name;
@@ -62,10 +63,13 @@ pub fn decode(bytes: &[u8], name: &str) -> Result<String, Diagnostic> {
 }
 
 /// The files in and below `folder` that are named as shaders are, in order of name.
-pub fn shaders_in(folder: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
+pub fn shaders_in(folder: &Path, excluded: &[Pattern]) -> Result<Vec<PathBuf>, Diagnostic> {
     let mut found = Vec::new();
+    let is_excluded = |path: &Path| is_excluded(path, folder, excluded);
     for entry in walk(folder) {
         match entry {
+            Ok(entry) if is_excluded(entry.path()) => {}
+            Err(error) if error.path().is_some_and(is_excluded) => {}
             Ok(entry) if entry.file_type().is_file() && is_shader_name(entry.path()) => {
                 // As imports name it, so that what is said of it is said once.
                 found.push(entry.path().strip_prefix(".").unwrap_or(entry.path()).into());
@@ -85,10 +89,33 @@ pub fn shaders_in(folder: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
     }
     if found.is_empty() {
         let place = Place::whole(folder.display().to_string());
-        return Err(Diagnostic::new(place, "this folder holds no shader")
-            .with_cure("name the files themselves, if their extensions are unusual"));
+        let cure = match excluded {
+            [] => "name the files themselves, if their extensions are unusual",
+            _ => "leave out less with `--exclude`, or name the files themselves",
+        };
+        return Err(Diagnostic::new(place, "this folder holds no shader").with_cure(cure));
     }
     Ok(found)
+}
+
+/// Whether a pattern matches the end of its path, or that of a folder between it and `root`.
+fn is_excluded(path: &Path, root: &Path, patterns: &[Pattern]) -> bool {
+    let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
+    patterns.iter().any(|pattern| {
+        path.ancestors().take_while(|&it| it != root).any(|path| {
+            let parts: Vec<_> = path.components().collect();
+            let mut ends = (0..parts.len()).map(|start| PathBuf::from_iter(&parts[start..]));
+            ends.any(|end| pattern.matches_path_with(&end, options))
+        })
+    })
+}
+
+/// What is in the folder itself, in order of name.
+pub fn list(folder: &Path) -> Vec<PathBuf> {
+    let entries = folder.join(".").read_dir().into_iter().flatten().flatten();
+    let mut paths: Vec<_> = entries.map(|it| folder.join(it.file_name())).collect();
+    paths.sort();
+    paths
 }
 
 /// Leaves out what is hidden, and the folders that Cargo and npm fill.

@@ -1,6 +1,6 @@
 //! The languages that are read as text.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Language {
     Wgsl,
     Glsl,

@@ -1,8 +1,8 @@
 //! The one reader of shaders, behind the inspector, `reflect` and the build script's call.
 //!
-//! Text becomes tokens in `preprocess`, and a [`Shader`] in `glsl` or `wgsl`. Only declarations
-//! are read, so a mistake inside a function is not reported. [`limits`](crate::limits) bounds the
-//! input.
+//! Text becomes tokens in `lexer` and `preprocess`, and a [`Shader`] in `glsl` or `wgsl`. A
+//! function is read only for the names that it uses, so a mistake inside one is not reported.
+//! [`limits`](crate::limits) bounds the input.
 //!
 //! ```
 //! let shader = uniform_arena_layout::read::Reader::default().read_wgsl(
@@ -18,6 +18,7 @@
 mod block;
 mod branches;
 mod condition;
+mod declarers;
 mod detect;
 mod diagnostic;
 mod doubts;
@@ -28,6 +29,7 @@ mod files;
 pub mod filler;
 mod glsl;
 mod language;
+mod lexer;
 mod options;
 mod preprocess;
 mod project;
@@ -37,6 +39,8 @@ mod session;
 mod shader;
 #[cfg(feature = "spirv")]
 mod spirv;
+mod tables;
+mod template;
 mod token;
 mod unseen;
 mod wgsl;

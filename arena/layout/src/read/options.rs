@@ -1,6 +1,9 @@
 //! What a reader is told before it reads.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use glob::Pattern;
 
 use super::language::Language;
 use super::search::Search;
@@ -11,4 +14,8 @@ pub struct Options {
     pub macros: BTreeMap<String, Option<String>>,
     pub language: Option<Language>,
     pub search: Search,
+    /// The files that come before each shader of their language.
+    pub preludes: Vec<PathBuf>,
+    /// The files of a folder that are not read.
+    pub excluded: Vec<Pattern>,
 }

@@ -1,6 +1,6 @@
 //! The shaders in some files and folders.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::diagnostic::Diagnostic;
@@ -28,10 +28,12 @@ impl Project {
     /// Of a folder's files only the blocks are kept. One that makes sense only where another
     /// includes it is left out, since it was read there.
     pub fn read(reader: &mut Reader, paths: &[PathBuf]) -> Self {
-        paths.iter().filter(|path| path.is_dir()).for_each(|folder| reader.search_in(folder));
+        for folder in paths.iter().filter(|path| path.is_dir()) {
+            reader.options.search.add(folder.clone(), true);
+        }
         let mut project = Self::default();
         for path in paths {
-            match path.is_dir().then(|| files::shaders_in(path)) {
+            match path.is_dir().then(|| files::shaders_in(path, &reader.options.excluded)) {
                 None => project.add(reader, path.clone(), None),
                 Some(Ok(found)) => {
                     found.into_iter().for_each(|it| project.add(reader, it, Some(path)))
@@ -51,7 +53,23 @@ impl Project {
             let is_pasted = || input.path.canonicalize().is_ok_and(|path| pasted.contains(&path));
             input.folder.is_none() || input.shader.is_ok() || !is_pasted()
         });
+        project.judge_shared_blocks();
         project
+    }
+
+    /// A file with no entry point runs where those that use its blocks do.
+    fn judge_shared_blocks(&mut self) {
+        let shaders = self.inputs.iter_mut().flat_map(|input| &mut input.shader);
+        let (users, shared): (Vec<_>, Vec<_>) = shaders.partition(|it| it.has_entry_point);
+        let mut verdicts = HashMap::new();
+        for block in users.iter().flat_map(|shader| &shader.blocks) {
+            *verdicts.entry((&block.place, &block.variable)).or_insert(true) &=
+                block.is_beyond_webgl2;
+        }
+        for block in shared.into_iter().flat_map(|shader| &mut shader.blocks) {
+            let verdict = verdicts.get(&(&block.place, &block.variable));
+            block.is_beyond_webgl2 = verdict == Some(&true);
+        }
     }
 
     fn add(&mut self, reader: &Reader, path: PathBuf, folder: Option<&Path>) {
@@ -59,6 +77,7 @@ impl Project {
             // Most structs of a project are those of vertices and functions.
             if folder.is_some() {
                 shader.structs.clear();
+                shader.interfaces.clear();
                 shader.skipped.clear();
             }
             shader.check_shown()?;

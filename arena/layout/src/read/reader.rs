@@ -3,8 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use bumpalo::Bump;
+use glob::Pattern;
 
-use super::diagnostic::Diagnostic;
+use super::declarers::Declarers;
+use super::diagnostic::{Diagnostic, Place};
 use super::files::{self, is_stdin};
 use super::language::Language;
 use super::options::Options;
@@ -18,7 +20,8 @@ use super::{detect, glsl, wgsl};
 /// serves one run.
 #[derive(Default)]
 pub struct Reader {
-    options: Options,
+    pub(super) options: Options,
+    declarers: Declarers,
 }
 
 impl Reader {
@@ -29,7 +32,22 @@ impl Reader {
 
     /// Adds a folder to search, after those added before.
     pub fn search_in(&mut self, folder: impl Into<PathBuf>) {
-        self.options.search.add(folder.into());
+        self.options.search.add(folder.into(), false);
+    }
+
+    /// Puts a file before each shader of its language, after those added before.
+    pub fn add_prelude(&mut self, path: impl Into<PathBuf>) {
+        self.options.preludes.push(path.into());
+    }
+
+    /// Leaves out of folders what a pattern such as `old` or `*.inc.glsl` matches.
+    pub fn exclude(&mut self, pattern: &str) -> Result<(), Diagnostic> {
+        let plain = pattern.trim_start_matches("./").trim_end_matches('/');
+        self.options.excluded.push(Pattern::new(plain).map_err(|error| {
+            Diagnostic::new(Place::whole(pattern), format!("this is not a pattern: {}", error.msg))
+                .with_cure("write a name or a path, with `*`, `**`, `?` or `[a-z]` for what varies")
+        })?);
+        Ok(())
     }
 
     /// Reads all text as this language.
@@ -46,7 +64,7 @@ impl Reader {
             return spirv::read(&name, &bytes);
             #[cfg(not(feature = "spirv"))]
             return Err(Diagnostic::new(
-                super::diagnostic::Place::whole(name),
+                Place::whole(name),
                 "this is SPIR-V, which this build does not read",
             )
             .with_cure("give its source, or turn on the `spirv` feature of uniform-arena-build"));
@@ -70,10 +88,22 @@ impl Reader {
     fn read_text(&self, name: &str, text: &str, language: Language) -> Result<Shader, Diagnostic> {
         let memory = Bump::new();
         let session = Session::new(&self.options, language, &memory);
-        let shader = match language {
+        let explain = |error: Diagnostic| match session.undeclared_name(&error) {
+            Some(unknown) => {
+                self.declarers.explain(&self.options.search, name, language, &unknown, error)
+            }
+            None => error,
+        };
+        let mut shader = match language {
             Language::Wgsl => wgsl::read(&session, name, text),
             Language::Glsl => glsl::read(&session, name, text),
-        }?;
-        Ok(Shader { imports: session.files_read(), ..shader })
+        }
+        .map_err(explain)?;
+        let shows_structs = shader.is_of_uniform_types();
+        let skipped = shader.skipped.iter_mut().filter(|_| shows_structs).map(|it| &mut it.reason);
+        for reason in shader.left_out.iter_mut().map(|(_, reason)| reason).chain(skipped) {
+            *reason = explain(reason.clone());
+        }
+        Ok(Shader { imports: session.files_read(), ambiguous: session.ambiguities(), ..shader })
     }
 }

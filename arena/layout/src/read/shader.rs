@@ -14,22 +14,29 @@ const MAX_PATH_BYTES: usize = 16 << 20;
 #[derive(Clone, Debug, Default)]
 pub struct Shader {
     pub file: String,
-    /// The blocks that it declares, in order, and then the variables that it imports.
+    /// The blocks that it declares, in order, and then the variables that it imports, or that
+    /// the functions it calls use.
     pub blocks: Vec<Block>,
     /// Its structs that could be a uniform's type.
     pub structs: Vec<Block>,
+    /// Its structs of a stage's inputs or outputs, which are not shown.
+    pub interfaces: Vec<Block>,
     /// The other structs.
     pub skipped: Vec<Skipped>,
     /// The blocks that could not be laid out. A uniform of its own is an error instead.
     pub left_out: Vec<(String, Diagnostic)>,
-    /// The includes and imports that were not found.
+    /// The includes and imports that were not found, and a template's holes between declarations.
     pub missing: Vec<Diagnostic>,
+    /// The includes and imports that could mean either of two files.
+    pub ambiguous: Vec<Diagnostic>,
     /// The undefined macros that hide a block.
     pub hidden: Vec<Diagnostic>,
     /// The members for which naga refuses a GLSL struct, whether or not a block holds it.
     pub naga_struct_faults: Vec<Diagnostic>,
     /// Whether it is more than a file of types and constants.
     pub has_code: bool,
+    /// Whether it is WGSL with an entry point.
+    pub(super) has_entry_point: bool,
     /// Whether it is written to be imported.
     pub is_module: bool,
     /// The canonical paths of the other files that were read.
@@ -38,8 +45,8 @@ pub struct Shader {
     pub(super) pasted: Vec<PathBuf>,
     /// The rest are by the name of a struct or a block, which is unique within a shader.
     pub(super) member_places: HashMap<String, Vec<Place>>,
-    /// The names of the structs that were renamed because two modules share a name.
-    pub(super) declared_names: HashMap<String, String>,
+    /// The place of a WGSL struct, and its name there: it is renamed if two modules share one.
+    pub(super) declarations: HashMap<String, (String, Place)>,
     /// Where naga refuses the GLSL for how it is written.
     pub(super) naga_syntax: HashMap<String, Vec<Diagnostic>>,
     pub(super) naga_differences: HashMap<String, Diagnostic>,
@@ -108,7 +115,12 @@ impl Shader {
     pub fn omissions(&self) -> impl Iterator<Item = Diagnostic> {
         let blocks = self.left_out.iter().map(|(name, why)| why.clone().leaving_out(name));
         let structs = self.skipped.iter().filter(|_| self.shows_structs());
-        self.missing.iter().cloned().chain(blocks).chain(structs.map(|it| it.reason.clone()))
+        self.missing
+            .iter()
+            .chain(&self.ambiguous)
+            .cloned()
+            .chain(blocks)
+            .chain(structs.map(|it| it.reason.clone()))
     }
 
     /// The undefined macros that hide a block or could change one that is shown.
@@ -119,7 +131,13 @@ impl Shader {
     /// The name that a struct has in its own file.
     pub fn declared_name<'a>(&'a self, layout: &'a Layout) -> &'a str {
         let name = layout.name().unwrap_or_default();
-        self.declared_names.get(name).map_or(name, String::as_str)
+        self.declarations.get(name).map_or(name, |(declared, _)| declared)
+    }
+
+    /// The name and place of a block's struct, which its users share, or else its own.
+    pub fn declaration<'a>(&'a self, block: &'a Block) -> (&'a str, &'a Place) {
+        let declared = block.layout.name().and_then(|name| self.declarations.get(name));
+        declared.map_or((&block.name, &block.place), |(name, place)| (name, place))
     }
 
     /// The place of the member at `index` of the struct `owner`.

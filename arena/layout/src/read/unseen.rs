@@ -1,4 +1,5 @@
-//! What a shader might have held: text behind undefined macros, and files that were not found.
+//! What a shader might have held: text behind undefined macros, files that were not found, and
+//! the holes of a template.
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
@@ -13,12 +14,25 @@ pub struct Unseen<'a> {
     /// Each has the doubts that hide it.
     pub hidden: Vec<Token<'a>>,
     pub missing: Vec<Diagnostic>,
+    /// Those of a template that stand between declarations.
+    holes: Vec<Diagnostic>,
     declared: OnceCell<HashMap<&'a str, Doubts<'a>>>,
 }
 
 impl<'a> Unseen<'a> {
     pub fn hide(&mut self, tokens: &[Token<'a>], doubts: Doubts<'a>) {
         self.hidden.extend(tokens.iter().map(|&token| Token { doubts, ..token }));
+    }
+
+    /// Records a hole of a template that may hold declarations.
+    pub fn pass_hole(&mut self, fault: Diagnostic) {
+        let message = format!("{}, so what it declares is not shown", fault.message);
+        self.holes.push(Diagnostic { message, ..fault });
+    }
+
+    /// The files that were not found, and the holes.
+    pub fn warnings(&self) -> Vec<Diagnostic> {
+        [&self.missing[..], &self.holes].concat()
     }
 
     /// Gives the error about an unknown `name` a better cure, if the name may be in here.
@@ -28,7 +42,13 @@ impl<'a> Unseen<'a> {
             (None, Some(Diagnostic { place, message, .. })) => error.with_cure(format!(
                 "it may be in a missing file ({place}: {message}); pass its folder with `-I`"
             )),
-            (None, None) => error,
+            (None, None) => match self.holes.first() {
+                Some(Diagnostic { place, .. }) => error.with_cure(format!(
+                    "this is a template, and its hole at {place} may declare it; put the file \
+                     that does first with `--prelude`, or give the shader that the template makes"
+                )),
+                None => error,
+            },
         }
     }
 

@@ -57,7 +57,7 @@ impl<'a> Scope<'a> {
 
     fn evaluate(&self, tokens: Cursor<'_>) -> Outcome {
         expression::evaluate(tokens, &|name, component| {
-            let unknown = || self.unseen.explain(name.text, not_defined(name));
+            let unknown = || self.undeclared(name.text, not_defined(name));
             let values = self.rely_on(self.constants.get(name.text).ok_or_else(unknown)?)?;
             let index = match component {
                 None => (values.len() == 1).then_some(0),

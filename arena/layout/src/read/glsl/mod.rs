@@ -21,10 +21,10 @@ use super::block::{Block, Packing, Space};
 use super::detect;
 use super::diagnostic::Diagnostic;
 use super::doubts::Doubts;
-use super::preprocess::{self, Macros};
+use super::preprocess::{not_defined, preprocess_shader};
 use super::session::Session;
 use super::shader::{Shader, Skipped};
-use super::token::{Cursor, Token, doubts_of};
+use super::token::{Cursor, Token, blame_unfinished, first_hole};
 use super::unseen::{self, Unseen};
 use crate::layout::Layout;
 use crate::restate::Restater;
@@ -36,13 +36,12 @@ use qualifiers::Qualifiers;
 use scope::Scope;
 
 pub fn read<'a>(session: &'a Session<'a>, name: &str, text: &str) -> Result<Shader, Diagnostic> {
-    let macros = Macros::new(session, name)?;
-    let source = preprocess::preprocess(session, macros, session.tokenize(name, text)?)?;
+    let source = preprocess_shader(session, name, text)?;
     if !source.macros.is_defined("__VERSION__") {
         detect::refuse_foreign(source.tokens)?;
     }
     let mut scope = Scope {
-        memory: session.memory,
+        session,
         is_vulkan: vulkan::is_target(name, &source),
         shader: Shader { file: name.into(), pasted: source.included, ..Shader::default() },
         doubts_on_all: hidden_defaults(&source.unseen, session.memory),
@@ -57,12 +56,39 @@ pub fn read<'a>(session: &'a Session<'a>, name: &str, text: &str) -> Result<Shad
     };
     let mut rest = source.tokens;
     while let Some(first) = rest.first() {
+        // On a line with more, a hole may be a qualifier.
+        let is_alone = rest.get(1).is_none_or(|next| next.line != first.line || next.text == ";");
+        if let Some(hole) = first_hole(&rest[..1]).filter(|_| is_alone) {
+            scope.unseen.pass_hole(hole);
+            rest = &rest[1..];
+            continue;
+        }
         let declaration;
-        (declaration, rest) = rest.split_at(declaration_len(rest)?);
-        scope.doubts.set(doubts_of(declaration, session.memory));
-        scope.declaration(Cursor::new(declaration, first.line))?;
+        let len = declaration_len(rest).map_err(|error| first_hole(rest).unwrap_or(error))?;
+        (declaration, rest) = rest.split_at(len);
+        scope.doubts.set(doubts_on_layout(declaration, session.memory));
+        let Err(error) = scope.declaration(Cursor::new(declaration, first.line)) else { continue };
+        let has = |word| declaration.iter().any(|token| token.text == word);
+        match first_hole(declaration) {
+            Some(hole) if has("uniform") || has("buffer") => return Err(hole),
+            Some(hole) => scope.unseen.pass_hole(hole),
+            None => return Err(blame_unfinished(declaration, error)),
+        }
     }
     scope.finish()
+}
+
+/// Those on a declaration's tokens. A hole for a set or a binding only leaves that unknown.
+fn doubts_on_layout<'a>(tokens: &[Token<'a>], memory: &'a Bump) -> Doubts<'a> {
+    let is_number = |at: usize| {
+        tokens[at].is_hole
+            && matches!(
+                tokens[..at],
+                [.., Token { text: "set" | "binding", .. }, Token { text: "=", .. }]
+            )
+    };
+    let others = (0..tokens.len()).filter(|&at| !is_number(at));
+    others.fold(Doubts::NONE, |all, at| all.and(tokens[at].doubts, memory))
 }
 
 /// The doubts that hide a `layout(…) uniform;`.
@@ -101,7 +127,7 @@ impl<'a> Scope<'a> {
             (None, _, "{") if qualifiers.is_other_storage => self.shader.has_code = true,
             // A call with no return type before it: a macro that some other file defines.
             (_, name, "(") if name != "subroutine" => {
-                return Err(self.unseen.explain(name, preprocess::not_defined(rest.name()?)));
+                return Err(self.undeclared(name, not_defined(rest.name()?)));
             }
             _ if qualifiers.is_const => self.constants(rest)?,
             _ => {
@@ -120,7 +146,7 @@ impl<'a> Scope<'a> {
         rest: Cursor<'a>,
     ) -> Result<(), Diagnostic> {
         let block = self.block(name, space, qualifiers, rest);
-        self.doubts.set(self.doubts.get().and(self.doubts_on_all, self.memory));
+        self.doubts.set(self.doubts.get().and(self.doubts_on_all, self.session.memory));
         match self.with_doubts(block) {
             Ok((block, doubts)) => {
                 self.shader.blocks.push(Block { notes: doubts.notes_on(name.text), ..block });
@@ -137,7 +163,7 @@ impl<'a> Scope<'a> {
             Space::Storage => self.buffer_defaults = defaults,
             _ => self.uniform_defaults = defaults,
         }
-        self.doubts_on_all = self.doubts_on_all.and(self.doubts.get(), self.memory);
+        self.doubts_on_all = self.doubts_on_all.and(self.doubts.get(), self.session.memory);
     }
 
     fn finish(mut self) -> Result<Shader, Diagnostic> {
@@ -169,6 +195,6 @@ impl<'a> Scope<'a> {
                 self.shader.hidden.extend(unseen::hidden_block(space, words[1])?);
             }
         }
-        Ok(Shader { missing: self.unseen.missing, ..self.shader })
+        Ok(Shader { missing: self.unseen.warnings(), ..self.shader })
     }
 }

@@ -3,14 +3,13 @@
 use std::cell::Cell;
 use std::collections::HashMap;
 
-use bumpalo::Bump;
-
 use super::qualifiers::Qualifiers;
 use crate::layout::Layout;
 use crate::read::block::Space;
 use crate::read::diagnostic::Diagnostic;
 use crate::read::doubts::Doubts;
 use crate::read::expression::Value;
+use crate::read::session::Session;
 use crate::read::shader::Shader;
 use crate::read::token::Token;
 use crate::read::unseen::Unseen;
@@ -21,7 +20,7 @@ pub type Known<'a, T> = Result<(T, Doubts<'a>), Diagnostic>;
 
 /// What the declarations so far have made known.
 pub struct Scope<'a> {
-    pub memory: &'a Bump,
+    pub session: &'a Session<'a>,
     pub shader: Shader,
     pub is_vulkan: bool,
     pub unseen: Unseen<'a>,
@@ -45,6 +44,11 @@ impl<'a> Scope<'a> {
         if space == Space::Storage { self.buffer_defaults } else { self.uniform_defaults }
     }
 
+    /// Gives the error about an unknown `name` the best cure that is known.
+    pub fn undeclared(&self, name: &str, error: Diagnostic) -> Diagnostic {
+        self.unseen.explain(name, self.session.undeclared(name, error))
+    }
+
     /// A fault among the doubts is the likelier cause of any other error.
     pub fn with_doubts<T>(&self, outcome: Result<T, Diagnostic>) -> Known<'a, T> {
         let doubts = self.doubts.get().check()?;
@@ -53,7 +57,7 @@ impl<'a> Scope<'a> {
 
     pub fn rely_on<'k, T>(&self, known: &'k Known<'a, T>) -> Result<&'k T, Diagnostic> {
         let (value, doubts) = known.as_ref().map_err(Diagnostic::clone)?;
-        self.doubts.set(self.doubts.get().and(*doubts, self.memory));
+        self.doubts.set(self.doubts.get().and(*doubts, self.session.memory));
         Ok(value)
     }
 }

@@ -126,8 +126,8 @@ impl<'a> Scope<'a> {
                 .error(format!("`{ty}` is an opaque type, which has no bytes to lay out"))
                 .with_cure("make it a uniform of its own"),
             ty => {
-                let cure = format!("declare it above, or pass `-D {ty}=TYPE` if it is a macro");
-                self.unseen.explain(ty, name.error(format!("unknown type `{ty}`")).with_cure(cure))
+                let cure = format!("declare it above, put its file first with `--prelude`, or pass `-D {ty}=TYPE` if it is a macro");
+                self.undeclared(ty, name.error(format!("unknown type `{ty}`")).with_cure(cure))
             }
         })
     }

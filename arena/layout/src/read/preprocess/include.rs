@@ -38,7 +38,15 @@ pub fn target<'a>(
     let (path, file) = if let Some(path) = between('"', '"') {
         (path, search.quoted(from, path))
     } else if let Some(path) = between('<', '>') {
-        (path, search.bracketed(from, path))
+        if name.text == "import" {
+            (path, search.quoted(from, path))
+        } else {
+            let file = search.bracketed(from, path);
+            if let Some((chosen, alone)) = file.as_ref().zip(search.bracketed_alone(from, path)) {
+                session.compare_choices(name.line, path, chosen, &alone);
+            }
+            (path, file)
+        }
     } else if !is_wgsl {
         return Err(rest.expected("a path in quotes"));
     } else if let Some(file) = search.plain(from, written) {

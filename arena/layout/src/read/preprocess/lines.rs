@@ -13,3 +13,21 @@ pub fn line_len(tokens: &[Token<'_>]) -> usize {
     });
     next_line.map_or(tokens.len(), |at| at + 1)
 }
+
+/// The length of the branch that `tokens` start with, up to its `#elif`, `#else` or `#endif`.
+pub fn branch_len(tokens: &[Token<'_>]) -> usize {
+    let (mut at, mut depth) = (0, 0);
+    while at < tokens.len() {
+        if let [Token { text: "#", .. }, Token { text, starts_line: false, .. }, ..] = tokens[at..]
+        {
+            match text {
+                "if" | "ifdef" | "ifndef" => depth += 1,
+                "elif" | "else" | "endif" if depth == 0 => break,
+                "endif" => depth -= 1,
+                _ => {}
+            }
+        }
+        at += line_len(&tokens[at..]);
+    }
+    at
+}

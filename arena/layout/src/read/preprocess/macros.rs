@@ -7,8 +7,9 @@ use crate::limits::{LimitError, MAX_NESTING};
 use crate::read::diagnostic::{Diagnostic, Line, Place};
 use crate::read::doubts::Doubts;
 use crate::read::language::Language;
+use crate::read::lexer;
 use crate::read::session::Session;
-use crate::read::token::{self, Cursor, Token, doubts_of};
+use crate::read::token::{Cursor, Token, doubts_of};
 
 #[derive(Clone)]
 struct Macro<'a> {
@@ -323,7 +324,7 @@ fn tokens_of<'a>(
     text: &str,
     line: Line<'a>,
 ) -> Result<&'a [Token<'a>], Diagnostic> {
-    let tokens = token::tokenize(session.memory.alloc_str(text), line, session.language)?;
+    let tokens = lexer::tokenize(session.memory.alloc_str(text), line, session.language)?;
     Ok(session.memory.alloc_slice_copy(&tokens))
 }
 

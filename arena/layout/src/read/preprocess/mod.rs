@@ -8,13 +8,14 @@ mod conditionals;
 mod include;
 mod lines;
 mod macros;
+mod preludes;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::mem;
 use std::path::PathBuf;
 
 use super::branches::Reach;
-use super::diagnostic::Diagnostic;
+use super::diagnostic::{Diagnostic, Line};
 use super::doubts::Doubts;
 use super::files::File;
 use super::language::Language;
@@ -24,7 +25,7 @@ use super::unseen::Unseen;
 use crate::limits::{LimitError, MAX_NESTING};
 use conditionals::Conditionals;
 use include::Target;
-use lines::line_len;
+use lines::{branch_len, line_len};
 pub use macros::{Macros, not_defined};
 
 /// A file, with those that it includes.
@@ -42,31 +43,35 @@ pub struct Preprocessed<'a> {
     pub macros: Macros<'a>,
 }
 
-pub fn preprocess<'a>(
+/// The shader that was asked for, after its preludes.
+pub fn preprocess_shader<'a>(
+    session: &'a Session<'a>,
+    name: &str,
+    text: &str,
+) -> Result<Preprocessed<'a>, Diagnostic> {
+    let mut preprocessor = Preprocessor::new(session, Macros::new(session, name)?);
+    let tokens = session.tokenize(name, text)?;
+    // Nothing may come before a `#version`.
+    let (version, rest) = match tokens {
+        [Token { text: "#", .. }, Token { text: "version", .. }, ..] => {
+            tokens.split_at(line_len(tokens))
+        }
+        _ => tokens.split_at(0),
+    };
+    preprocessor.file(version, None)?;
+    for prelude in preludes::before(session, name)? {
+        preprocessor.paste(Token::word("include", session.first_line(name)), &prelude)?;
+    }
+    preprocessor.finish(rest)
+}
+
+/// A module that the shader imports.
+pub fn preprocess_module<'a>(
     session: &'a Session<'a>,
     macros: Macros<'a>,
     tokens: &'a [Token<'a>],
 ) -> Result<Preprocessed<'a>, Diagnostic> {
-    let mut preprocessor = Preprocessor {
-        session,
-        macros,
-        reach: Reach::ALWAYS,
-        gap: Gap::default(),
-        open_files: Vec::new(),
-        pasted: HashSet::new(),
-        peeked: HashSet::new(),
-        unexpanded: Vec::new(),
-        output: Vec::new(),
-        unseen: Unseen::default(),
-        imports: Vec::new(),
-        included: Vec::new(),
-        is_module: false,
-    };
-    preprocessor.file(tokens)?;
-    preprocessor.expand()?;
-    let Preprocessor { output, unseen, imports, is_module, included, macros, .. } = preprocessor;
-    let tokens = session.memory.alloc_slice_copy(&output);
-    Ok(Preprocessed { tokens, unseen, imports, is_module, included, macros })
+    Preprocessor::new(session, macros).finish(tokens)
 }
 
 struct Preprocessor<'a> {
@@ -80,6 +85,8 @@ struct Preprocessor<'a> {
     pasted: HashSet<PathBuf>,
     /// The files that have been read for what a hidden branch would include.
     peeked: HashSet<PathBuf>,
+    /// The branches that have been left out, by their first tokens, with their lengths once skipped.
+    left_out: HashMap<*const Token<'a>, Option<usize>>,
     /// The tokens since the macros last changed. A call may span an `#if`.
     unexpanded: Vec<Token<'a>>,
     output: Vec<Token<'a>>,
@@ -100,11 +107,46 @@ struct Gap<'a> {
 }
 
 impl<'a> Preprocessor<'a> {
-    fn file(&mut self, mut tokens: &'a [Token<'a>]) -> Result<(), Diagnostic> {
+    fn new(session: &'a Session<'a>, macros: Macros<'a>) -> Self {
+        Self {
+            session,
+            macros,
+            reach: Reach::ALWAYS,
+            gap: Gap::default(),
+            open_files: Vec::new(),
+            pasted: HashSet::new(),
+            peeked: HashSet::new(),
+            left_out: HashMap::new(),
+            unexpanded: Vec::new(),
+            output: Vec::new(),
+            unseen: Unseen::default(),
+            imports: Vec::new(),
+            included: Vec::new(),
+            is_module: false,
+        }
+    }
+
+    fn finish(mut self, last_file: &'a [Token<'a>]) -> Result<Preprocessed<'a>, Diagnostic> {
+        self.file(last_file, None)?;
+        self.expand()?;
+        let Self { session, output, unseen, imports, is_module, included, macros, .. } = self;
+        let tokens = session.memory.alloc_slice_copy(&output);
+        Ok(Preprocessed { tokens, unseen, imports, is_module, included, macros })
+    }
+
+    /// `repeater` is the line that includes it once more. Only what is then read counts again.
+    fn file(
+        &mut self,
+        mut tokens: &'a [Token<'a>],
+        repeater: Option<Line<'a>>,
+    ) -> Result<(), Diagnostic> {
         let mut conditionals = Conditionals::new(self.session);
         while !tokens.is_empty() {
             let line;
             (line, tokens) = tokens.split_at(line_len(tokens));
+            if let Some(asker) = repeater {
+                self.session.spend(asker, line.iter().map(|token| token.text.len() + 1).sum())?;
+            }
             match line {
                 [Token { text: "#", .. }] => {}
                 [Token { text: "#", .. }, name, rest @ ..] if name.text != "{" => {
@@ -120,6 +162,9 @@ impl<'a> Preprocessor<'a> {
                                 rest,
                                 tokens,
                             )?;
+                            if name.text != "endif" {
+                                tokens = &tokens[self.len_to_skip(tokens)..];
+                            }
                         }
                         _ => self.directive(*name, rest)?,
                     }
@@ -130,15 +175,35 @@ impl<'a> Preprocessor<'a> {
         conditionals.finish()
     }
 
+    /// Skips a branch that is never taken, or that is hidden and has told all it can already.
+    fn len_to_skip(&mut self, branch: &'a [Token<'a>]) -> usize {
+        let is_known = self.left_out.contains_key(&branch.as_ptr());
+        match self.reach {
+            Reach::Taken(_) => 0,
+            Reach::Hidden(_) if !is_known || self.gap.is_mid_declaration => {
+                self.left_out.entry(branch.as_ptr()).or_default();
+                0
+            }
+            _ => *self
+                .left_out
+                .entry(branch.as_ptr())
+                .or_default()
+                .get_or_insert_with(|| branch_len(branch)),
+        }
+    }
+
     fn text(&mut self, line: &[Token<'a>]) {
         let (gap, memory) = (&mut self.gap, self.session.memory);
-        let ends_declaration = matches!(line, [.., Token { text: ";" | "}", .. }]);
+        let ends_declaration = match line.iter().rfind(|token| !token.is_hole) {
+            Some(last) => matches!(last.text, ";" | "}"),
+            None => !gap.is_mid_declaration,
+        };
         match self.reach {
             Reach::Taken(doubts) => {
                 let mut doubts_next = doubts.and(mem::take(&mut gap.doubts), memory);
                 for &token in line {
                     gap.open_braces += i32::from(token.text == "{") - i32::from(token.text == "}");
-                    let doubts = mem::replace(&mut doubts_next, doubts);
+                    let doubts = token.doubts.and(mem::replace(&mut doubts_next, doubts), memory);
                     self.unexpanded.push(Token { doubts, ..token });
                 }
                 gap.is_mid_declaration = gap.open_braces > 0 || !ends_declaration;
@@ -263,10 +328,11 @@ impl<'a> Preprocessor<'a> {
         } else if self.open_files.len() == MAX_NESTING {
             return Err(asker.error(format!("this `#{}` {}", asker.text, LimitError::Nesting)));
         }
+        let repeater = self.session.has_opened(file).then_some(asker.line);
         let tokens = self.session.open(asker.line, file)?;
         self.included.extend((!is_hidden).then(|| file.canonical.clone()));
         self.open_files.push(file.canonical.clone());
-        let outcome = self.file(tokens);
+        let outcome = self.file(tokens, repeater);
         self.open_files.pop();
         // WGSL allows no declaration twice, so its tools paste a file once.
         if self.session.language == Language::Wgsl && !is_hidden && !self.gap.is_mid_declaration {

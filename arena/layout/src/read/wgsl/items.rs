@@ -1,16 +1,18 @@
 //! Splits a module into its declarations, following WESL's `@if`.
 
+use super::attributes::Attributes;
+use super::function::Function;
 use super::imports::{self, Import};
 use crate::limits::{LimitError, MAX_NESTING};
 use crate::read::block::Space;
-use crate::read::branches::{Chain, Reach, Test};
+use crate::read::branches::Reach;
+use crate::read::detect;
 use crate::read::diagnostic::{Diagnostic, Line};
 use crate::read::doubts::Doubts;
 use crate::read::language::is_listed;
 use crate::read::session::Session;
-use crate::read::token::{Cursor, Token, doubts_of};
+use crate::read::token::{Cursor, Token, blame_unfinished, doubts_of, first_hole};
 use crate::read::unseen::Unseen;
-use crate::read::{condition, detect};
 
 type Tokens<'a> = &'a [Token<'a>];
 
@@ -27,39 +29,31 @@ pub struct Item<'a> {
     pub doubts: Doubts<'a>,
 }
 
+impl Item<'_> {
+    /// Whether it is a storage buffer or a storage texture.
+    pub fn is_storage(&self) -> bool {
+        self.space == Some(Space::Storage)
+            || self.body.iter().any(|token| token.text.starts_with("texture_storage_"))
+    }
+
+    /// Whether it is a struct of a stage's inputs or outputs.
+    pub fn is_interface(&self) -> bool {
+        let mut attributes = self.members.iter().flat_map(|member| member.attributes.names());
+        attributes.any(|name| matches!(name.text, "location" | "builtin"))
+    }
+}
+
 pub struct Member<'a> {
     pub name: Token<'a>,
     pub attributes: Attributes<'a>,
     pub ty: Tokens<'a>,
 }
 
-/// The name and arguments of each.
-#[derive(Default)]
-pub struct Attributes<'a>(Vec<(Token<'a>, Tokens<'a>)>);
-
-impl<'a> Attributes<'a> {
-    pub fn get(&self, name: &str) -> Option<Tokens<'a>> {
-        self.0.iter().find(|(it, _)| it.text == name).map(|&(_, arguments)| arguments)
-    }
-
-    fn parse(rest: &mut Cursor<'a>) -> Result<Self, Diagnostic> {
-        let mut found = Vec::new();
-        while rest.peek(0) == "@" {
-            let doubts = rest.rest[0].doubts;
-            rest.advance();
-            let name = Token { doubts, ..rest.name()? };
-            found.push((name, if rest.peek(0) == "(" { rest.bracketed()?.rest } else { &[] }));
-        }
-        Ok(Self(found))
-    }
-}
-
 pub struct Splitter<'a> {
     session: &'a Session<'a>,
     pub items: Vec<Item<'a>>,
     pub imports: Vec<Import<'a>>,
-    /// The name and tokens of each function.
-    pub functions: Vec<(&'a str, Tokens<'a>)>,
+    pub functions: Vec<Function<'a>>,
     pub unseen: Unseen<'a>,
     /// Where it requires `uniform_buffer_standard_layout`.
     pub standard_layout: Option<Line<'a>>,
@@ -80,7 +74,14 @@ impl<'a> Splitter<'a> {
         let mut chain = None;
         while let Some(first) = rest.rest.first() {
             let attributes = Attributes::parse(&mut rest)?;
-            let reach = self.reach(&attributes, outer, &mut chain)?;
+            let reach = attributes.reach(self.session, outer, &mut chain)?;
+            if let Some(hole) = first_hole(rest.rest.get(..1).unwrap_or_default()) {
+                if let Reach::Taken(_) = reach {
+                    self.unseen.pass_hole(hole);
+                }
+                rest.advance();
+                continue;
+            }
             if rest.peek(0) == "{" && depth == MAX_NESTING {
                 return Err(first.error(format!("this block {}", LimitError::Nesting)));
             } else if rest.peek(0) == "{" {
@@ -88,11 +89,11 @@ impl<'a> Splitter<'a> {
                 continue;
             }
             let _ = rest.eat("public") || rest.eat("private");
-            let unfinished = || first.error("this declaration lacks its `;` or `}`");
-            let tokens = rest
-                .rest
-                .split_off(..item_len(rest.rest).ok_or_else(unfinished)?)
-                .unwrap_or_default();
+            let len = item_len(rest.rest).ok_or_else(|| {
+                first_hole(rest.rest)
+                    .unwrap_or_else(|| first.error("this declaration lacks its `;` or `}`"))
+            })?;
+            let tokens = rest.rest.split_off(..len).unwrap_or_default();
             match reach {
                 Reach::Never => {}
                 _ if tokens[0].text == "import" => {
@@ -101,7 +102,17 @@ impl<'a> Splitter<'a> {
                 }
                 Reach::Hidden(doubts) => self.unseen.hide(tokens, doubts),
                 Reach::Taken(doubts) => {
-                    self.item(attributes, Cursor::new(tokens, first.line), doubts)?
+                    let Err(error) = self.item(attributes, Cursor::new(tokens, first.line), doubts)
+                    else {
+                        continue;
+                    };
+                    match first_hole(tokens) {
+                        Some(hole) if tokens.iter().any(|it| space_named(it.text).is_some()) => {
+                            return Err(hole);
+                        }
+                        Some(hole) => self.unseen.pass_hole(hole),
+                        None => return Err(blame_unfinished(tokens, error)),
+                    }
                 }
             }
         }
@@ -134,12 +145,12 @@ impl<'a> Splitter<'a> {
                 return Ok(());
             }
             ("fn", _) => {
-                self.functions.push((rest.peek(0), rest.rest));
+                self.functions.push(Function::new(&attributes, rest.rest, doubts));
                 return Ok(());
             }
             // naga_oil has `virtual fn` and `override fn`.
             _ if rest.eat("fn") => {
-                self.functions.push((rest.peek(0), rest.rest));
+                self.functions.push(Function::new(&attributes, rest.rest, doubts));
                 return Ok(());
             }
             ("struct" | "alias" | "const" | "override" | "var", _) => {}
@@ -147,6 +158,7 @@ impl<'a> Splitter<'a> {
         }
         let mut space = None;
         if keyword.text == "var" && rest.eat("<") {
+            first_hole(rest.rest.get(..1).unwrap_or_default()).map_or(Ok(()), Err)?;
             space = space_named(rest.peek(0));
             while rest.advance().is_some_and(|token| token.text != ">") {}
         }
@@ -155,7 +167,13 @@ impl<'a> Splitter<'a> {
         let mut doubts = self.doubts(doubts, &attributes, head);
         let mut members = Vec::new();
         if keyword.text == "struct" {
-            members = self.members(&mut rest, &mut doubts)?;
+            let written = doubts_of(rest.rest, self.session.memory);
+            match self.members(&mut rest, &mut doubts) {
+                Ok(found) => members = found,
+                // Text that was never filled in stops only a block that holds this struct.
+                Err(_) if written.check().is_err() => doubts = written,
+                Err(error) => return Err(error),
+            }
         }
         doubts = doubts.and(doubts_of(rest.rest, self.session.memory), self.session.memory);
         let (keyword, body) = (keyword.text, rest.rest);
@@ -181,7 +199,7 @@ impl<'a> Splitter<'a> {
             if rest.peek(0) != "}" {
                 rest.expect(",")?;
             }
-            let reach = self.reach(&attributes, Reach::ALWAYS, &mut chain)?;
+            let reach = attributes.reach(self.session, Reach::ALWAYS, &mut chain)?;
             if let Reach::Taken(own) | Reach::Hidden(own) = reach {
                 let written = &start[..start.len() - rest.rest.len()];
                 *doubts = self.doubts(doubts.and(own, memory), &attributes, written);
@@ -202,49 +220,10 @@ impl<'a> Splitter<'a> {
         attributes: &Attributes<'a>,
         tokens: Tokens<'a>,
     ) -> Doubts<'a> {
-        let names = attributes.0.iter().map(|(name, _)| name);
-        names.chain(tokens).fold(outer, |all, token| all.and(token.doubts, self.session.memory))
-    }
-
-    /// `chain` is that of the sibling before, if it had an `@if` or an `@elif`.
-    fn reach(
-        &self,
-        attributes: &Attributes<'a>,
-        outer: Reach<'a>,
-        chain: &mut Option<Chain<'a>>,
-    ) -> Result<Reach<'a>, Diagnostic> {
-        let earlier = chain.take();
-        let is_condition =
-            |(name, _): &&(Token<'_>, _)| matches!(name.text, "if" | "elif" | "else");
-        let Some(&(name, condition)) = attributes.0.iter().find(is_condition) else {
-            return Ok(outer);
-        };
-        let stray = || name.error(format!("this `@{}` has no `@if`", name.text));
-        let mut current =
-            if name.text == "if" { Chain::within(outer) } else { earlier.ok_or_else(stray)? };
-        let reach = current.branch(self.session.memory, || match name.text {
-            "else" => Ok(Test::ELSE),
-            _ => self.test(name.line, condition),
-        });
-        *chain = (name.text != "else").then_some(current);
-        reach
-    }
-
-    fn test(&self, line: Line<'a>, condition: Tokens<'a>) -> Result<Test<'a>, Diagnostic> {
-        let memory = self.session.memory;
-        let values = condition.iter().filter(|token| token.text != ",").map(|&token| {
-            match self.session.options.macros.get(token.text).map(Option::as_deref) {
-                _ if !token.is_name() || token.is_boolean() => token,
-                None => Token {
-                    text: "0",
-                    doubts: Doubts::undefined(token.text, token.line, memory),
-                    ..token
-                },
-                Some(None | Some("0" | "false")) => Token { text: "0", ..token },
-                Some(_) => Token { text: "1", ..token },
-            }
-        });
-        condition::test(&values.collect::<Vec<_>>(), line, memory)
+        attributes
+            .names()
+            .chain(tokens)
+            .fold(outer, |all, token| all.and(token.doubts, self.session.memory))
     }
 }
 

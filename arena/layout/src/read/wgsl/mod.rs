@@ -1,7 +1,8 @@
 //! Layouts read from WGSL and WESL, as the WGSL specification gives them.
 //!
-//! `items` splits a module, `needed` follows the names in each block through `modules`, `outline`
-//! writes what it reached as plain WGSL, and `lower` lays out the types that naga makes of that.
+//! `items` splits a module, and `uses` finds the blocks that it takes from others. `needed` follows
+//! the names in each block through `modules`, `outline` writes what it reached as plain WGSL, and
+//! `lower` lays out the types that naga makes of that.
 //!
 //! naga resolves the types and constants, but the linkers do not fit:
 //!
@@ -11,20 +12,24 @@
 //!   anyway, and its 0.6 needs Rust 1.97.
 //! - Neither says which block an undefined flag could change, or counts our limits across files.
 
+mod attributes;
+mod calls;
+mod function;
 mod imports;
 mod items;
 mod lower;
+mod module;
 mod modules;
 mod naga_version;
 mod needed;
 mod outline;
 mod uniform_space;
-mod variables;
+mod uses;
 
 use super::block::{Block, Space};
 use super::diagnostic::{Diagnostic, Place};
 use super::doubts::Doubts;
-use super::preprocess::{Macros, preprocess};
+use super::preprocess::preprocess_shader;
 use super::session::Session;
 use super::shader::{Shader, Skipped};
 use lower::Types;
@@ -32,17 +37,18 @@ use modules::{ItemId, Modules, ROOT};
 use needed::Needed;
 use outline::Outline;
 pub use uniform_space::{naga_refusal, refusals};
+use uses::Uses;
 
 pub fn read<'a>(session: &'a Session<'a>, name: &str, text: &str) -> Result<Shader, Diagnostic> {
-    let mut source =
-        preprocess(session, Macros::new(session, name)?, session.tokenize(name, text)?)?;
+    let mut source = preprocess_shader(session, name, text)?;
     let (is_module, pasted) = (source.is_module, std::mem::take(&mut source.included));
     let mut needed = Needed::new(Modules::new(session, name, source)?, session.memory);
     let root = needed.modules.get(ROOT);
     let mut shader = Shader {
         file: name.into(),
-        missing: root.unseen.missing.clone(),
-        has_code: !root.functions.is_empty() || root.items.iter().any(|it| it.keyword == "var"),
+        missing: root.unseen.warnings(),
+        has_code: root.has_code(),
+        has_entry_point: root.functions.iter().any(|it| it.stage.is_some()),
         is_module: is_module || name.ends_with(".wesl"),
         standard_layout: root.standard_layout.map(Place::from),
         pasted,
@@ -57,8 +63,9 @@ pub fn read<'a>(session: &'a Session<'a>, name: &str, text: &str) -> Result<Shad
         own.filter(|(_, it)| it.keyword == "struct" && *it.name.line.file == name).collect();
     // The shader's own blocks have first call on the limits.
     variables.iter().chain(structs.iter().map(|(id, _)| id)).for_each(|&id| drop(needed.add(id)));
-    let imported = variables::imported(&mut needed.modules, &mut shader.missing);
-    for &id in &imported.taken {
+    let mut uses = Uses::follow(session, &mut needed.modules);
+    shader.missing.append(&mut uses.missing);
+    for &id in &uses.imported {
         let _ = needed.add(id);
         variables.push(id);
     }
@@ -86,19 +93,22 @@ pub fn read<'a>(session: &'a Session<'a>, name: &str, text: &str) -> Result<Shad
             Ok(with_notes(block, cost.doubts))
         });
         match block {
+            Ok(block) if item.is_interface() => shader.interfaces.push(block),
             Ok(block) => shader.structs.push(block),
+            Err(_) if item.is_interface() => {}
             Err((reason, is_faulty)) => {
                 shader.skipped.push(Skipped { name: item.name.text.into(), reason, is_faulty })
             }
         }
     }
     for (id, name) in &outline.names {
-        let declared = needed.modules.get(id.module).items[id.index].name.text;
-        if name != declared && outline.members.contains_key(name) {
-            shader.declared_names.insert(name.clone(), declared.into());
+        let declared = needed.modules.get(id.module).items[id.index].name;
+        if outline.members.contains_key(name) {
+            shader.declarations.insert(name.clone(), (declared.text.into(), declared.line.into()));
         }
     }
-    shader.hidden = variables::notes_on_hidden(&root, &imported, &shader.blocks)?;
+    uses.calls.mark_beyond_webgl2(&mut shader.blocks);
+    shader.hidden = uses.notes_on_hidden(&mut needed.modules, &shader.blocks)?;
     Ok(shader)
 }
 

@@ -4,17 +4,17 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::imports::{self, Import};
-use super::items::{Item, Splitter};
+use super::imports::Import;
+use super::module::{Module, Name};
 use crate::limits::{LimitError, MAX_NESTING};
 use crate::read::branches::Reach;
 use crate::read::diagnostic::{Diagnostic, Line};
 use crate::read::doubts::Doubts;
 use crate::read::files::File;
-use crate::read::preprocess::{Macros, Preprocessed, not_defined, preprocess};
+use crate::read::preprocess::{Macros, Preprocessed, not_defined, preprocess_module};
 use crate::read::session::{SEARCH_BYTES, Session};
-use crate::read::token::{Cursor, Token};
-use crate::read::unseen::{Unseen, not_found};
+use crate::read::token::Token;
+use crate::read::unseen::not_found;
 
 /// The module of the file that was asked for.
 pub const ROOT: usize = 0;
@@ -25,26 +25,6 @@ const CONSTANTS: &str = "constants";
 pub struct ItemId {
     pub module: usize,
     pub index: usize,
-}
-
-pub struct Module<'a> {
-    pub items: Vec<Item<'a>>,
-    pub imports: Vec<Import<'a>>,
-    pub functions: Vec<(&'a str, &'a [Token<'a>])>,
-    pub unseen: Unseen<'a>,
-    pub standard_layout: Option<Line<'a>>,
-    names: HashMap<&'a str, Name>,
-    /// The imports that may bring all that a module declares.
-    wildcards: Vec<usize>,
-}
-
-#[derive(Clone, Copy)]
-enum Name {
-    Item(usize),
-    /// With the later of the two.
-    Twice(usize),
-    Function,
-    Import(usize),
 }
 
 #[derive(Clone, Copy)]
@@ -58,6 +38,16 @@ pub enum Meaning<'a> {
 /// With the doubts on the imports that led to it.
 type Found<'a> = (Meaning<'a>, Doubts<'a>);
 
+/// A name in a module, with the reach of the imports that lead there.
+pub struct Location<'a> {
+    pub module: usize,
+    pub name: &'a str,
+    pub reach: Reach<'a>,
+}
+
+/// Modules, each with the reach of its import.
+type Wholes<'a> = Rc<[(usize, Reach<'a>)]>;
+
 pub struct Modules<'a> {
     session: &'a Session<'a>,
     /// Those of the root, which naga_oil applies to every module.
@@ -65,6 +55,7 @@ pub struct Modules<'a> {
     loaded: Vec<Rc<Module<'a>>>,
     by_file: BTreeMap<PathBuf, Result<usize, Diagnostic>>,
     searched: HashMap<(&'a str, Vec<&'a str>), Candidates>,
+    wholes: HashMap<usize, Wholes<'a>>,
 }
 
 #[derive(Clone)]
@@ -72,43 +63,6 @@ struct Candidates {
     files: Vec<Rc<File>>,
     /// Whether all have the same claim to the path, so that the first is no likelier.
     are_rivals: bool,
-}
-
-impl<'a> Module<'a> {
-    fn new(session: &'a Session<'a>, source: Preprocessed<'a>) -> Result<Self, Diagnostic> {
-        let mut splitter = Splitter::new(session, source.unseen);
-        for (rest, reach) in source.imports {
-            match (imports::parse(rest, reach), reach) {
-                (Err(error), Reach::Taken(_)) => return Err(error),
-                (found, _) => splitter.imports.extend(found.unwrap_or_default()),
-            }
-        }
-        // In its first releases, naga_oil pasted a module that was imported whole.
-        let directives = splitter.imports.len();
-        if let Some(first) = source.tokens.first() {
-            splitter.split(Cursor::new(source.tokens, first.line), Reach::ALWAYS, 0)?;
-        }
-        let Splitter { items, imports, functions, unseen, standard_layout, .. } = splitter;
-
-        let (mut names, mut wildcards) = (HashMap::new(), Vec::new());
-        for (index, import) in imports.iter().enumerate() {
-            let is_taken = matches!(import.reach, Reach::Taken(_));
-            if is_taken || !names.contains_key(import.name) {
-                names.insert(import.name, Name::Import(index));
-            }
-            wildcards
-                .extend((is_taken && (import.name == "*" || index < directives)).then_some(index));
-        }
-        names.extend(functions.iter().map(|&(name, _)| (name, Name::Function)));
-        for (index, item) in items.iter().enumerate() {
-            if let Some(Name::Item(_) | Name::Twice(_)) =
-                names.insert(item.name.text, Name::Item(index))
-            {
-                names.insert(item.name.text, Name::Twice(index));
-            }
-        }
-        Ok(Self { items, imports, functions, unseen, standard_layout, names, wildcards })
-    }
 }
 
 impl<'a> Modules<'a> {
@@ -127,6 +81,7 @@ impl<'a> Modules<'a> {
                 .map(|path| (path, Ok(ROOT)))
                 .collect(),
             searched: HashMap::new(),
+            wholes: HashMap::new(),
         })
     }
 
@@ -163,37 +118,123 @@ impl<'a> Modules<'a> {
             self.session.spend(name.line, name.text.len())?;
             match self.follow(import, &[name.text], 0) {
                 Ok(found) => return Ok(found),
-                Err(error) => lost = lost.or(self.is_lost(import).then_some(error)),
+                Err(error) => {
+                    lost = lost.or(self.is_lost(&import.path, import.line).then_some(error))
+                }
             }
         }
         self.option(name.text).ok_or_else(|| {
             let error = name.error(format!("`{}` is not declared", name.text));
             let cure = match lost {
-                Some(Diagnostic { place, message, .. }) => {
-                    format!("it may be in a missing module ({place}: {message}); pass its folder with `-I`")
+                Some(Diagnostic { place, message, cure }) => {
+                    let cure = cure.unwrap_or_default();
+                    format!("it may be in a missing module ({place}: {message}); {cure}")
                 }
-                None => format!("declare or import it, or pass `-D {}=VALUE`", name.text),
+                None => {
+                    let mut cure =
+                        "declare or import it, or put its file first with `--prelude`".to_owned();
+                    if !name.text.contains(char::is_lowercase) {
+                        cure += &format!(", or pass `-D {}=VALUE`", name.text);
+                    }
+                    let error = self.session.undeclared(name.text, error.with_cure(cure));
+                    return scope.unseen.explain(name.text, error);
+                }
             };
             scope.unseen.explain(name.text, error.with_cure(cure))
         })
     }
 
     /// Whether no file has either the module that it names or the one that would declare it.
-    pub fn is_lost(&mut self, import: &Import<'a>) -> bool {
-        let parent = &import.path[..import.path.len().saturating_sub(1)];
-        let is_missing = |path| self.search(path, import.line).is_ok_and(|it| it.files.is_empty());
-        import.path.first() != Some(&CONSTANTS)
-            && [&import.path[..], parent].into_iter().all(is_missing)
+    fn is_lost(&mut self, path: &[&'a str], line: Line<'a>) -> bool {
+        let parent = &path[..path.len().saturating_sub(1)];
+        let is_missing = |path| self.search(path, line).is_ok_and(|it| it.files.is_empty());
+        path.first() != Some(&CONSTANTS) && [path, parent].into_iter().all(is_missing)
     }
 
-    /// What an import would bring if it were not left out.
-    pub fn target(&mut self, import: &Import<'a>) -> Option<Meaning<'a>> {
-        self.at_path(&import.path, import.line, 0).ok().map(|(meaning, _)| meaning)
+    /// Which module may have what `path` means in `module`, if a function uses it. Unlike
+    /// [`resolve`](Self::resolve), this also follows what undefined macros leave out.
+    pub fn locate(
+        &mut self,
+        module: usize,
+        path: &[&'a str],
+        line: Line<'a>,
+    ) -> Result<Option<Location<'a>>, Diagnostic> {
+        let [name, rest @ ..] = path else { return Ok(None) };
+        let scope = self.get(module);
+        match scope.names.get(name) {
+            Some(&Name::Import(index)) => {
+                let import = &scope.imports[index];
+                self.locate_path([&import.path, rest].concat(), import.line, import.reach)
+            }
+            _ if !rest.is_empty() => self.locate_path(path.to_vec(), line, Reach::ALWAYS),
+            _ if scope.may_have(name) => Ok(Some(Location { module, name, reach: Reach::ALWAYS })),
+            _ => {
+                let wholes = self.wholes(module);
+                self.session.spend(line, wholes.len())?;
+                let holder = wholes.iter().find(|(it, _)| self.loaded[*it].may_have(name));
+                Ok(holder.map(|&(module, reach)| Location { module, name, reach }))
+            }
+        }
     }
 
-    /// Those that have been read, but the root.
-    pub fn imported(&self) -> impl Iterator<Item = &Module<'a>> {
-        self.loaded[ROOT + 1..].iter().map(Rc::as_ref)
+    /// The same for the path of a module and then a name in it, as an import of that `reach` has.
+    pub fn locate_path(
+        &mut self,
+        mut path: Vec<&'a str>,
+        mut line: Line<'a>,
+        mut reach: Reach<'a>,
+    ) -> Result<Option<Location<'a>>, Diagnostic> {
+        for _ in 0..MAX_NESTING {
+            let Some((&name, module_path)) = path.split_last() else { break };
+            let Candidates { files, are_rivals } = self.search(module_path, line)?;
+            let mut holders = files.iter().filter_map(|file| {
+                let module = self.load(file, line).ok()?;
+                self.loaded[module].may_have(name).then_some((module, file))
+            });
+            let Some((module, file)) = holders.next() else {
+                let is_lost = matches!(reach, Reach::Taken(_)) && self.is_lost(&path, line);
+                return if is_lost { Err(self.not_found(line, &path)) } else { Ok(None) };
+            };
+            if let Some((_, other)) = are_rivals.then(|| holders.next()).flatten() {
+                return Err(in_both(line, &path, [file, other]));
+            }
+            let scope = self.get(module);
+            let Some(&Name::Import(index)) = scope.names.get(name) else {
+                return Ok(Some(Location { module, name, reach }));
+            };
+            let import = &scope.imports[index];
+            (path, line) = (import.path.clone(), import.line);
+            reach = reach.and(import.reach, self.session.memory);
+        }
+        Ok(None)
+    }
+
+    /// The modules that `module` imports whole.
+    fn wholes(&mut self, module: usize) -> Wholes<'a> {
+        if !self.wholes.contains_key(&module) {
+            let (scope, mut found) = (self.get(module), Vec::new());
+            for import in scope.wildcards.iter().map(|&index| &scope.imports[index]) {
+                for file in self.search(&import.path, import.line).map_or(Vec::new(), |it| it.files)
+                {
+                    found.extend(self.load(&file, import.line).map(|it| (it, import.reach)));
+                }
+            }
+            self.wholes.insert(module, found.into());
+        }
+        Rc::clone(&self.wholes[&module])
+    }
+
+    /// A module's name is in its text, so any file that cannot be read may be the one.
+    fn not_found(&self, line: Line<'a>, path: &[&str]) -> Diagnostic {
+        let error = not_found(line, &path.join("::"));
+        match self.session.options.search.unreadable(line.file) {
+            Some(Diagnostic { place, message, .. }) => error.with_cure(format!(
+                "it may be in `{}`, but {message}; save that as UTF-8 text, or pass the folder \
+                 that its path starts from with `-I`",
+                place.file
+            )),
+            None => error,
+        }
     }
 
     /// Why the modules that were found, but could not be read, were not.
@@ -212,7 +253,7 @@ impl<'a> Modules<'a> {
         Ok(Some(match scope.names.get(name) {
             None => return Ok(None),
             Some(&Name::Item(index)) => (Meaning::Item(ItemId { module, index }), Doubts::NONE),
-            Some(Name::Function) => (Meaning::Function, Doubts::NONE),
+            Some(Name::Function(_)) => (Meaning::Function, Doubts::NONE),
             Some(&Name::Twice(index)) => {
                 return Err(scope.items[index].name.error(format!("`{name}` is declared twice")));
             }
@@ -267,14 +308,7 @@ impl<'a> Modules<'a> {
             match (self.in_module(module, name, line, depth)?, found) {
                 (Some(meaning), _) if !are_rivals => return Ok(meaning),
                 (Some(_), Some((_, other))) => {
-                    let message = format!(
-                        "`{}` is in both `{}` and `{}`",
-                        path.join("::"),
-                        other.name,
-                        file.name
-                    );
-                    return Err(Diagnostic::new(line, message)
-                        .with_cure("pass a narrower folder with `-I`"));
+                    return Err(in_both(line, path, [other, file]));
                 }
                 (meaning, _) => found = found.or(meaning.map(|it| (it, &**file))),
             }
@@ -289,7 +323,7 @@ impl<'a> Modules<'a> {
             _ if module_path == [CONSTANTS] => {
                 self.option(name).ok_or_else(|| not_defined(Token::word(name, line)))
             }
-            _ => Err(not_found(line, &path.join("::"))),
+            _ => Err(self.not_found(line, path)),
         }
     }
 
@@ -306,13 +340,16 @@ impl<'a> Modules<'a> {
         self.session.spend(line, SEARCH_BYTES)?;
         let declared = search.declared(from, &path.join("::"));
         let are_rivals = declared.len() > 1;
-        let files = match path {
+        let files: Vec<_> = match path {
             [quoted] if quoted.starts_with('"') => {
                 search.quoted(from, quoted.trim_matches('"')).into_iter().collect()
             }
             _ if declared.is_empty() => search.modules(from, path),
             _ => declared,
         };
+        if let Some((chosen, alone)) = files.first().zip(search.package_module_alone(from, path)) {
+            self.session.compare_choices(line, &path.join("::"), chosen, &alone);
+        }
         Ok(self.searched.entry(key).or_insert(Candidates { files, are_rivals }).clone())
     }
 
@@ -322,7 +359,8 @@ impl<'a> Modules<'a> {
         }
         let session = self.session;
         let tokens = session.open(asker, file);
-        let source = tokens.and_then(|tokens| preprocess(session, self.macros.clone(), tokens));
+        let source =
+            tokens.and_then(|tokens| preprocess_module(session, self.macros.clone(), tokens));
         let index = source.and_then(|source| Module::new(session, source)).map(|module| {
             self.loaded.push(Rc::new(module));
             self.loaded.len() - 1
@@ -330,4 +368,10 @@ impl<'a> Modules<'a> {
         self.by_file.insert(file.canonical.clone(), index.clone());
         index
     }
+}
+
+fn in_both(line: Line<'_>, path: &[&str], [first, second]: [&File; 2]) -> Diagnostic {
+    let message =
+        format!("`{}` is in both `{}` and `{}`", path.join("::"), first.name, second.name);
+    Diagnostic::new(line, message).with_cure("pass a narrower folder with `-I`")
 }

@@ -6,14 +6,12 @@ use bumpalo::Bump;
 
 use super::items::Item;
 use super::modules::{ItemId, Meaning, Modules};
-use crate::limits::{LimitError, MAX_NESTING};
+use crate::limits::{LimitError, MAX_EXPANDED_TOKENS, MAX_NESTING};
 use crate::read::diagnostic::Diagnostic;
 use crate::read::doubts::Doubts;
 use crate::read::language::is_listed;
 use crate::read::token::{Cursor, Token, doubts_of};
 
-/// The most tokens in one member or declaration, with the constants that it names written out.
-const MAX_EXPANDED_TOKENS: usize = 4096;
 /// The most operators and brackets in one member or declaration.
 const MAX_OPERATORS: usize = 2 * MAX_NESTING;
 
@@ -201,7 +199,7 @@ impl<'a> Needed<'a> {
 }
 
 /// `first`, and any `::name` after it.
-pub fn path<'a>(first: Token<'a>, rest: &mut Cursor<'a>) -> Vec<&'a str> {
+fn path<'a>(first: Token<'a>, rest: &mut Cursor<'a>) -> Vec<&'a str> {
     let mut path = vec![first.text];
     while rest.eat("::") {
         path.extend(rest.advance().map(|part| part.text));
