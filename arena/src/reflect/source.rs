@@ -100,10 +100,12 @@ impl Source {
     /// # Errors
     ///
     /// [`Error::BadShader`](crate::Error::BadShader), as for [`Schema::from_wgsl`], or if an
-    /// undefined macro hides a block.
+    /// undefined macro hides a block, an imported uniform cannot be laid out, or a template's hole
+    /// may declare one.
     pub fn uniforms(&self) -> Result<Vec<Schema>> {
         let shader = self.read()?;
-        shader.hidden.first().map_or(Ok(()), |note| Err(bad_shader(note)))?;
+        let gap = shader.hidden.first().or(shader.lost_uniform.as_ref());
+        gap.map_or(Ok(()), |note| Err(bad_shader(note)))?;
         let uniforms = shader.blocks.iter().filter(|block| block.space == Space::Uniform);
         uniforms.map(|block| Schema::new(&shader, block.clone(), None)).collect()
     }

@@ -31,6 +31,8 @@ pub struct Shader {
     pub ambiguous: Vec<Diagnostic>,
     /// The undefined macros that hide a block.
     pub hidden: Vec<Diagnostic>,
+    /// The first of `missing` that is a uniform left out, or a hole that may declare one.
+    pub lost_uniform: Option<Diagnostic>,
     /// The members for which naga refuses a GLSL struct, whether or not a block holds it.
     pub naga_struct_faults: Vec<Diagnostic>,
     /// Whether it is more than a file of types and constants.

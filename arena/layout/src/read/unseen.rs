@@ -15,7 +15,7 @@ pub struct Unseen<'a> {
     pub hidden: Vec<Token<'a>>,
     pub missing: Vec<Diagnostic>,
     /// Those of a template that stand between declarations.
-    holes: Vec<Diagnostic>,
+    pub holes: Vec<Diagnostic>,
     declared: OnceCell<HashMap<&'a str, Doubts<'a>>>,
 }
 

@@ -109,3 +109,10 @@ fn input_past_a_limit_is_refused() {
         assert!(error.message.contains("limit"), "{error}");
     }
 }
+
+#[test]
+fn a_shader_says_when_its_uniforms_may_not_be_all() {
+    let lost = |source: &str| read(source).unwrap().lost_uniform.map(|it| it.place.line);
+    assert_eq!(lost("var<uniform> u: vec4f;\n{{BINDINGS}}"), Some(2));
+    assert_eq!(lost("var<uniform> u: vec4f;\nstruct Other { {{MEMBERS}} }"), None);
+}

@@ -195,6 +195,7 @@ impl<'a> Scope<'a> {
                 self.shader.hidden.extend(unseen::hidden_block(space, words[1])?);
             }
         }
-        Ok(Shader { missing: self.unseen.warnings(), ..self.shader })
+        let lost_uniform = self.unseen.holes.first().cloned();
+        Ok(Shader { missing: self.unseen.warnings(), lost_uniform, ..self.shader })
     }
 }

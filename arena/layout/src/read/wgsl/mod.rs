@@ -47,6 +47,7 @@ pub fn read<'a>(session: &'a Session<'a>, name: &str, text: &str) -> Result<Shad
     let mut shader = Shader {
         file: name.into(),
         missing: root.unseen.warnings(),
+        lost_uniform: root.unseen.holes.first().cloned(),
         has_code: root.has_code(),
         has_entry_point: root.functions.iter().any(|it| it.stage.is_some()),
         is_module: is_module || name.ends_with(".wesl"),
@@ -81,7 +82,13 @@ pub fn read<'a>(session: &'a Session<'a>, name: &str, text: &str) -> Result<Shad
             .and_then(|cost| Ok(with_notes(types.variable(id, name, space)?, cost.doubts)));
         match block {
             Ok(block) => shader.blocks.push(block),
-            Err(error) if id.module != ROOT => shader.missing.push(error.leaving_out(name.text)),
+            Err(error) if id.module != ROOT => {
+                let warning = error.leaving_out(name.text);
+                if space == Space::Uniform {
+                    shader.lost_uniform.get_or_insert_with(|| warning.clone());
+                }
+                shader.missing.push(warning);
+            }
             Err(error) if space == Space::Uniform => return Err(error),
             Err(error) => shader.left_out.push((name.text.into(), error)),
         }
