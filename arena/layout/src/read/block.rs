@@ -1,7 +1,9 @@
 //! A block of a shader, whichever language it is in.
 
-use super::{Diagnostic, Place};
-use crate::{Elements, Field, Kind, Layout, Leaf, Rules};
+use super::diagnostic::{Diagnostic, Place};
+use crate::layout::{Field, Kind, Layout};
+use crate::rules::Rules;
+use crate::walk::{Elements, Leaf};
 
 /// Past this many members, the first element of a storage block's array stands for them all.
 const MAX_LISTED_STORAGE_LEAVES: u64 = 10_000;
@@ -79,6 +81,8 @@ pub struct Block {
     pub is_open_ended: bool,
     /// Whether `offset` or `align` qualifiers fix its order.
     pub is_placed_by_hand: bool,
+    /// Whether only WGSL that WebGL2 cannot run uses it: that of compute, or with storage.
+    pub is_beyond_webgl2: bool,
     /// The undefined macros that could change it.
     pub notes: Vec<Diagnostic>,
     /// Why GLSL does not promise this layout.
@@ -100,6 +104,7 @@ impl Block {
             layout,
             is_open_ended: false,
             is_placed_by_hand: false,
+            is_beyond_webgl2: false,
             notes: Vec::new(),
             packing_fault: None,
             naga_packing: None,

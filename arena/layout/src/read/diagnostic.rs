@@ -17,6 +17,27 @@ impl Place {
     }
 }
 
+/// A [`Place`] that is cheap to copy.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Line<'a> {
+    /// A thin pointer keeps tokens small.
+    pub file: &'a &'a str,
+    pub number: u32,
+}
+
+impl<'a> Line<'a> {
+    /// A key that sorts by file, and then by line.
+    pub fn order(self) -> (&'a str, u32) {
+        (self.file, self.number)
+    }
+}
+
+impl From<Line<'_>> for Place {
+    fn from(line: Line<'_>) -> Self {
+        Self { file: (*line.file).into(), line: line.number }
+    }
+}
+
 impl From<&Place> for Place {
     fn from(place: &Place) -> Self {
         place.clone()
@@ -73,6 +94,9 @@ impl Diagnostic {
                         format!("define({:?}, …)", name.split('=').next().unwrap_or(name))
                     }
                     ("-U", name) => format!("undefine({name:?})"),
+                    ("--prelude", "") => "prelude".into(),
+                    ("--prelude", file) => format!("prelude({file:?})"),
+                    ("--exclude", _) => "exclude".into(),
                     _ => span.to_owned(),
                 });
             spans.collect::<Vec<_>>().join("`")

@@ -3,8 +3,9 @@
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
-use super::{Block, Diagnostic, Packing, Place, wgsl};
-use crate::Layout;
+use super::block::Block;
+use super::diagnostic::{Diagnostic, Place};
+use crate::layout::Layout;
 use crate::limits::MAX_LEAVES;
 
 /// The most bytes in all the member paths of one file, which bounds what is printed for it.
@@ -13,22 +14,31 @@ const MAX_PATH_BYTES: usize = 16 << 20;
 #[derive(Clone, Debug, Default)]
 pub struct Shader {
     pub file: String,
-    /// The blocks that it declares, in order, and then the variables that it imports.
+    /// The blocks that it declares, in order, and then the variables that it imports, or that
+    /// the functions it calls use.
     pub blocks: Vec<Block>,
     /// Its structs that could be a uniform's type.
     pub structs: Vec<Block>,
+    /// Its structs of a stage's inputs or outputs, which are not shown.
+    pub interfaces: Vec<Block>,
     /// The other structs.
     pub skipped: Vec<Skipped>,
     /// The blocks that could not be laid out. A uniform of its own is an error instead.
     pub left_out: Vec<(String, Diagnostic)>,
-    /// The includes and imports that were not found.
+    /// The includes and imports that were not found, and a template's holes between declarations.
     pub missing: Vec<Diagnostic>,
+    /// The includes and imports that could mean either of two files.
+    pub ambiguous: Vec<Diagnostic>,
     /// The undefined macros that hide a block.
     pub hidden: Vec<Diagnostic>,
+    /// The first of `missing` that is a uniform left out, or a hole that may declare one.
+    pub lost_uniform: Option<Diagnostic>,
     /// The members for which naga refuses a GLSL struct, whether or not a block holds it.
     pub naga_struct_faults: Vec<Diagnostic>,
     /// Whether it is more than a file of types and constants.
     pub has_code: bool,
+    /// Whether it is WGSL with an entry point.
+    pub(super) has_entry_point: bool,
     /// Whether it is written to be imported.
     pub is_module: bool,
     /// The canonical paths of the other files that were read.
@@ -37,8 +47,8 @@ pub struct Shader {
     pub(super) pasted: Vec<PathBuf>,
     /// The rest are by the name of a struct or a block, which is unique within a shader.
     pub(super) member_places: HashMap<String, Vec<Place>>,
-    /// The names of the structs that were renamed because two modules share a name.
-    pub(super) declared_names: HashMap<String, String>,
+    /// The place of a WGSL struct, and its name there: it is renamed if two modules share one.
+    pub(super) declarations: HashMap<String, (String, Place)>,
     /// Where naga refuses the GLSL for how it is written.
     pub(super) naga_syntax: HashMap<String, Vec<Diagnostic>>,
     pub(super) naga_differences: HashMap<String, Diagnostic>,
@@ -107,7 +117,12 @@ impl Shader {
     pub fn omissions(&self) -> impl Iterator<Item = Diagnostic> {
         let blocks = self.left_out.iter().map(|(name, why)| why.clone().leaving_out(name));
         let structs = self.skipped.iter().filter(|_| self.shows_structs());
-        self.missing.iter().cloned().chain(blocks).chain(structs.map(|it| it.reason.clone()))
+        self.missing
+            .iter()
+            .chain(&self.ambiguous)
+            .cloned()
+            .chain(blocks)
+            .chain(structs.map(|it| it.reason.clone()))
     }
 
     /// The undefined macros that hide a block or could change one that is shown.
@@ -115,45 +130,16 @@ impl Shader {
         self.hidden.iter().chain(self.shown().iter().flat_map(|block| &block.notes))
     }
 
-    /// Why its language refuses a block's layout, or does not promise it.
-    pub fn refusals(&self, block: &Block) -> Vec<Diagnostic> {
-        match block.packing {
-            Packing::Wgsl => wgsl::refusals(self, block),
-            _ => block.packing_fault.iter().cloned().collect(),
-        }
-    }
-
-    /// The first place where naga, and so wgpu outside a browser's WebGPU, departs from WGSL.
-    pub fn naga_difference(&self, block: &Block) -> Option<Diagnostic> {
-        if block.packing != Packing::Wgsl {
-            return None;
-        }
-        let structs = block.layout.structs();
-        let difference = structs.iter().find_map(|it| self.naga_differences.get(it.name()?));
-        wgsl::naga_refusal(self).or_else(|| difference.cloned())
-    }
-
-    /// Why a GPU may not read a block as it is laid out here: both of the above.
-    pub fn misreadings(&self, block: &Block) -> impl Iterator<Item = Diagnostic> {
-        self.refusals(block).into_iter().chain(self.naga_difference(block))
-    }
-
-    /// Whether naga's own layout of a uniform is one that it refuses. A
-    /// [difference](Self::naga_difference) then stops the shader, and cannot misread anything.
-    pub fn naga_misaligns(&self, block: &Block) -> bool {
-        let structs = block.layout.structs();
-        structs.iter().filter_map(|it| it.name()).any(|name| self.naga_misaligned.contains(name))
-    }
-
-    /// What naga refuses or misreads in a block, if it is GLSL.
-    pub fn naga_glsl_faults(&self, block: &Block) -> Vec<Diagnostic> {
-        super::glsl::naga_faults(self, block)
-    }
-
     /// The name that a struct has in its own file.
     pub fn declared_name<'a>(&'a self, layout: &'a Layout) -> &'a str {
         let name = layout.name().unwrap_or_default();
-        self.declared_names.get(name).map_or(name, String::as_str)
+        self.declarations.get(name).map_or(name, |(declared, _)| declared)
+    }
+
+    /// The name and place of a block's struct, which its users share, or else its own.
+    pub fn declaration<'a>(&'a self, block: &'a Block) -> (&'a str, &'a Place) {
+        let declared = block.layout.name().and_then(|name| self.declarations.get(name));
+        declared.map_or((&block.name, &block.place), |(name, place)| (name, place))
     }
 
     /// The place of the member at `index` of the struct `owner`.

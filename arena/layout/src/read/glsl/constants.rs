@@ -1,7 +1,8 @@
 //! The scalar and vector constants that lengths and offsets may name.
 
-use super::{Reader, skip};
-use crate::read::Diagnostic;
+use super::boundaries::skip;
+use super::scope::Scope;
+use crate::read::diagnostic::Diagnostic;
 use crate::read::expression::{self, Outcome, Value};
 use crate::read::preprocess::not_defined;
 use crate::read::token::{Cursor, Token};
@@ -10,7 +11,7 @@ use crate::read::token::{Cursor, Token};
 const SCALARS: [(&str, &str); 5] =
     [("int", "ivec"), ("uint", "uvec"), ("float", "vec"), ("double", "dvec"), ("bool", "bvec")];
 
-impl<'a> Reader<'a> {
+impl<'a> Scope<'a> {
     /// Reads `int A = 1, B = A + 1;`.
     pub(super) fn constants(&mut self, mut rest: Cursor<'a>) -> Result<(), Diagnostic> {
         skip(rest)?;
@@ -56,7 +57,7 @@ impl<'a> Reader<'a> {
 
     fn evaluate(&self, tokens: Cursor<'_>) -> Outcome {
         expression::evaluate(tokens, &|name, component| {
-            let unknown = || self.unseen.explain(name.text, not_defined(name));
+            let unknown = || self.undeclared(name.text, not_defined(name));
             let values = self.rely_on(self.constants.get(name.text).ok_or_else(unknown)?)?;
             let index = match component {
                 None => (values.len() == 1).then_some(0),

@@ -3,9 +3,12 @@
 //! Functions and other variables are only skipped, so a shader may use any extension in them.
 
 mod block;
+mod boundaries;
 mod constants;
+mod member;
 mod naga;
 mod qualifiers;
+mod scope;
 mod types;
 mod vulkan;
 
@@ -14,27 +17,31 @@ use std::collections::{HashMap, HashSet};
 
 use bumpalo::Bump;
 
+use super::block::{Block, Packing, Space};
+use super::detect;
+use super::diagnostic::Diagnostic;
 use super::doubts::Doubts;
-use super::expression::Value;
-use super::preprocess::{self, Macros};
+use super::preprocess::{not_defined, preprocess_shader};
 use super::session::Session;
-use super::shader::Skipped;
-use super::token::{self, Cursor, Token};
+use super::shader::{Shader, Skipped};
+use super::token::{Cursor, Token, blame_unfinished, first_hole};
 use super::unseen::{self, Unseen};
-use super::{Block, Diagnostic, Packing, Shader, Space, language};
+use crate::layout::Layout;
 use crate::restate::Restater;
-use crate::{Elements, Layout, Scalar};
+use crate::rules::Scalar;
+use crate::walk::Elements;
+use boundaries::{declaration_len, skip};
 pub use naga::faults as naga_faults;
 use qualifiers::Qualifiers;
+use scope::Scope;
 
 pub fn read<'a>(session: &'a Session<'a>, name: &str, text: &str) -> Result<Shader, Diagnostic> {
-    let macros = Macros::new(session, name)?;
-    let source = preprocess::preprocess(session, macros, session.tokenize(name, text)?)?;
+    let source = preprocess_shader(session, name, text)?;
     if !source.macros.is_defined("__VERSION__") {
-        language::refuse_foreign(source.tokens)?;
+        detect::refuse_foreign(source.tokens)?;
     }
-    let mut reader = Reader {
-        memory: session.memory,
+    let mut scope = Scope {
+        session,
         is_vulkan: vulkan::is_target(name, &source),
         shader: Shader { file: name.into(), pasted: source.included, ..Shader::default() },
         doubts_on_all: hidden_defaults(&source.unseen, session.memory),
@@ -49,12 +56,39 @@ pub fn read<'a>(session: &'a Session<'a>, name: &str, text: &str) -> Result<Shad
     };
     let mut rest = source.tokens;
     while let Some(first) = rest.first() {
+        // On a line with more, a hole may be a qualifier.
+        let is_alone = rest.get(1).is_none_or(|next| next.line != first.line || next.text == ";");
+        if let Some(hole) = first_hole(&rest[..1]).filter(|_| is_alone) {
+            scope.unseen.pass_hole(hole);
+            rest = &rest[1..];
+            continue;
+        }
         let declaration;
-        (declaration, rest) = rest.split_at(declaration_len(rest)?);
-        reader.doubts.set(Doubts::of(declaration, session.memory));
-        reader.declaration(Cursor::new(declaration, first.line))?;
+        let len = declaration_len(rest).map_err(|error| first_hole(rest).unwrap_or(error))?;
+        (declaration, rest) = rest.split_at(len);
+        scope.doubts.set(doubts_on_layout(declaration, session.memory));
+        let Err(error) = scope.declaration(Cursor::new(declaration, first.line)) else { continue };
+        let has = |word| declaration.iter().any(|token| token.text == word);
+        match first_hole(declaration) {
+            Some(hole) if has("uniform") || has("buffer") => return Err(hole),
+            Some(hole) => scope.unseen.pass_hole(hole),
+            None => return Err(blame_unfinished(declaration, error)),
+        }
     }
-    reader.finish()
+    scope.finish()
+}
+
+/// Those on a declaration's tokens. A hole for a set or a binding only leaves that unknown.
+fn doubts_on_layout<'a>(tokens: &[Token<'a>], memory: &'a Bump) -> Doubts<'a> {
+    let is_number = |at: usize| {
+        tokens[at].is_hole
+            && matches!(
+                tokens[..at],
+                [.., Token { text: "set" | "binding", .. }, Token { text: "=", .. }]
+            )
+    };
+    let others = (0..tokens.len()).filter(|&at| !is_number(at));
+    others.fold(Doubts::NONE, |all, at| all.and(tokens[at].doubts, memory))
 }
 
 /// The doubts that hide a `layout(…) uniform;`.
@@ -67,50 +101,7 @@ fn hidden_defaults<'a>(unseen: &Unseen<'a>, memory: &'a Bump) -> Doubts<'a> {
     })
 }
 
-/// A declaration ends with `;`, or with the body of a function.
-fn declaration_len(tokens: &[Token<'_>]) -> Result<usize, Diagnostic> {
-    let brace = tokens.iter().position(|token| matches!(token.text, "{" | ";"));
-    let is_function = brace.is_some_and(|at| {
-        at > 0 && tokens[at].text == "{" && matches!(tokens[at - 1].text, ")" | "]")
-    });
-    let mut depth = 0;
-    for (at, token) in tokens.iter().enumerate() {
-        depth += token::nesting(token);
-        if depth < 0 {
-            return Err(token.error(format!("this `{}` closes nothing", token.text)));
-        } else if depth == 0 && token.text == if is_function { "}" } else { ";" } {
-            return Ok(at + 1);
-        }
-    }
-    let lack = if depth > 0 { "a closing bracket" } else { "its `;`" };
-    let start = tokens[0].text.escape_debug();
-    Err(tokens[0].error(format!("the declaration that starts with `{start}` lacks {lack}")))
-}
-
-/// A type or a constant that cannot be worked out is an error only once a block names it.
-type Known<'a, T> = Result<(T, Doubts<'a>), Diagnostic>;
-
-struct Reader<'a> {
-    memory: &'a Bump,
-    shader: Shader,
-    is_vulkan: bool,
-    unseen: Unseen<'a>,
-    /// The components of each; a scalar has one.
-    constants: HashMap<&'a str, Known<'a, Vec<Value>>>,
-    /// As std140, with column-major matrices.
-    types: HashMap<&'a str, Known<'a, Layout>>,
-    struct_order: Vec<Token<'a>>,
-    /// What `layout(…) uniform;` has set.
-    uniform_defaults: Qualifiers<'a>,
-    buffer_defaults: Qualifiers<'a>,
-    /// Those on the defaults.
-    doubts_on_all: Doubts<'a>,
-    /// Those on the declaration being read, and on all that it has named so far.
-    doubts: Cell<Doubts<'a>>,
-    restater: Restater,
-}
-
-impl<'a> Reader<'a> {
+impl<'a> Scope<'a> {
     fn declaration(&mut self, mut rest: Cursor<'a>) -> Result<(), Diagnostic> {
         // An attribute, such as `[[vk::binding(0)]]`.
         if [rest.peek(0), rest.peek(1)] == ["[", "["] {
@@ -136,7 +127,7 @@ impl<'a> Reader<'a> {
             (None, _, "{") if qualifiers.is_other_storage => self.shader.has_code = true,
             // A call with no return type before it: a macro that some other file defines.
             (_, name, "(") if name != "subroutine" => {
-                return Err(self.unseen.explain(name, preprocess::not_defined(rest.name()?)));
+                return Err(self.undeclared(name, not_defined(rest.name()?)));
             }
             _ if qualifiers.is_const => self.constants(rest)?,
             _ => {
@@ -155,7 +146,7 @@ impl<'a> Reader<'a> {
         rest: Cursor<'a>,
     ) -> Result<(), Diagnostic> {
         let block = self.block(name, space, qualifiers, rest);
-        self.doubts.set(self.doubts.get().and(self.doubts_on_all, self.memory));
+        self.doubts.set(self.doubts.get().and(self.doubts_on_all, self.session.memory));
         match self.with_doubts(block) {
             Ok((block, doubts)) => {
                 self.shader.blocks.push(Block { notes: doubts.notes_on(name.text), ..block });
@@ -166,29 +157,13 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn defaults(&self, space: Space) -> Qualifiers<'a> {
-        if space == Space::Storage { self.buffer_defaults } else { self.uniform_defaults }
-    }
-
     fn set_defaults(&mut self, space: Space, qualifiers: &Qualifiers<'a>) {
         let defaults = qualifiers.or(&self.defaults(space));
         match space {
             Space::Storage => self.buffer_defaults = defaults,
             _ => self.uniform_defaults = defaults,
         }
-        self.doubts_on_all = self.doubts_on_all.and(self.doubts.get(), self.memory);
-    }
-
-    /// A fault among the doubts is the likelier cause of any other error.
-    fn with_doubts<T>(&self, outcome: Result<T, Diagnostic>) -> Known<'a, T> {
-        let doubts = self.doubts.get().check()?;
-        Ok((outcome?, doubts))
-    }
-
-    fn rely_on<'k, T>(&self, known: &'k Known<'a, T>) -> Result<&'k T, Diagnostic> {
-        let (value, doubts) = known.as_ref().map_err(Diagnostic::clone)?;
-        self.doubts.set(self.doubts.get().and(*doubts, self.memory));
-        Ok(value)
+        self.doubts_on_all = self.doubts_on_all.and(self.doubts.get(), self.session.memory);
     }
 
     fn finish(mut self) -> Result<Shader, Diagnostic> {
@@ -220,23 +195,7 @@ impl<'a> Reader<'a> {
                 self.shader.hidden.extend(unseen::hidden_block(space, words[1])?);
             }
         }
-        Ok(Shader { missing: self.unseen.missing, ..self.shader })
+        let lost_uniform = self.unseen.holes.first().cloned();
+        Ok(Shader { missing: self.unseen.warnings(), lost_uniform, ..self.shader })
     }
-}
-
-/// Passes over a declaration, unless a missing `;` or an unknown word has hidden a block in it.
-fn skip(mut rest: Cursor<'_>) -> Result<(), Diagnostic> {
-    while let Some(token) = rest.advance() {
-        match (token.text, rest.peek(0)) {
-            (")" | "]" | "=", "{") => break,
-            (_, next @ ("uniform" | "struct" | "{")) | (next @ ("uniform" | "struct"), _) => {
-                let after = token.text.escape_debug();
-                return Err(token
-                    .error(format!("did not expect `{next}` at `{after}`"))
-                    .with_cure("look for a missing `;`, or define the macro there with `-D`"));
-            }
-            _ => {}
-        }
-    }
-    Ok(())
 }
