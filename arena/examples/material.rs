@@ -80,6 +80,7 @@ fn one_texel(device: &wgpu::Device, queue: &wgpu::Queue, texel: [u8; 4]) -> wgpu
         format: wgpu::TextureFormat::Rgba8Unorm,
         usage: wgpu::TextureUsages::TEXTURE_BINDING,
         view_formats: &[],
+        #[cfg(not(feature = "wgpu-30"))]
         texture_binding_view_dimension: None,
     };
     let texture = device.create_texture_with_data(queue, &descriptor, Default::default(), &texel);

@@ -19,7 +19,7 @@
 //! #     label: None, size: Default::default(), mip_level_count: 1, sample_count: 1,
 //! #     dimension: wgpu::TextureDimension::D2, format: wgpu::TextureFormat::Rgba8Unorm,
 //! #     usage: wgpu::TextureUsages::RENDER_ATTACHMENT, view_formats: &[],
-//! #     texture_binding_view_dimension: None,
+//! #     #[cfg(not(feature = "wgpu-30"))] texture_binding_view_dimension: None,
 //! # }).create_view(&Default::default());
 //! # let color = wgpu::RenderPassColorAttachment { view: &view, depth_slice: None, resolve_target: None, ops: Default::default() };
 //! # let target = wgpu::RenderPassDescriptor { color_attachments: &[Some(color)], ..Default::default() };
@@ -86,6 +86,8 @@
 //!
 //! | Feature | Adds |
 //! | --- | --- |
+//! | `wgpu-31` (default), `wgpu-30` | The arena, on that wgpu. With both it is 30, and with neither the crate only packs. |
+//! | `naga-31`, `naga-30` | The naga that `reflect` reads with. Each wgpu feature implies its own. |
 //! | `glam` (default) | glam's vectors, matrices and quaternions as fields |
 //! | `glam-030` to `glam-033` | The same for glam 0.30 to 0.33, where `glam` is 0.34 |
 //! | `encase-012`, `encase-013` | `Encased`, which stores a `ShaderType` of encase 0.12 or 0.13 |
@@ -94,44 +96,51 @@
 //! | `reflect` | The `reflect` module: checks against hand-written WGSL, and values set by name |
 //! | `diagnostics` | The `diagnostics` module: forced routes, the planner's costs and a map of the buffer |
 
+// Without wgpu, the arena is not there to call its share of what is left.
+#![cfg_attr(not(feature = "__gpu"), allow(dead_code, unused_imports))]
+
+/// The wgpu that the features have chosen.
+#[cfg(feature = "wgpu-30")]
+pub extern crate wgpu_30 as wgpu;
+/// The wgpu that the features have chosen.
+#[cfg(all(feature = "wgpu-31", not(feature = "wgpu-30")))]
+pub extern crate wgpu_31 as wgpu;
+
+#[cfg(feature = "__gpu")]
 mod arena;
-mod batch;
-mod binding;
 mod declare;
+#[cfg(feature = "__gpu")]
+mod draw;
 mod error;
-mod field;
+#[cfg(feature = "__gpu")]
+mod frame;
+#[cfg(feature = "__gpu")]
 mod gpu;
-mod handle;
-mod list;
-mod owned;
-mod packing;
+#[cfg(feature = "__gpu")]
+mod group;
+#[cfg(feature = "__gpu")]
 mod plan;
+#[cfg(feature = "__gpu")]
 pub mod pool;
 #[cfg(feature = "reflect")]
 pub mod reflect;
+#[cfg(feature = "__gpu")]
 mod store;
 mod uniform;
+#[cfg(feature = "__gpu")]
 mod upload;
+#[cfg(feature = "__gpu")]
+mod value;
 
-#[cfg(feature = "diagnostics")]
+#[cfg(all(feature = "__gpu", feature = "diagnostics"))]
 pub use arena::diagnostics;
-pub use arena::{Arena, ArenaBuilder, Cached, Chunk, Pushes, Stats, Writer};
-pub use batch::{Access, Batch, BatchLayout, Window, Windows};
-pub use binding::{Bindable, Group, GroupLayout, GroupLayoutBuilder, Pass, Shape};
 pub use declare::Declarations;
-pub use error::{Error, Result};
-pub use field::FieldPath;
-pub use handle::{Entry, Handle};
-pub use list::{List, ListLayout};
-pub use owned::{Ownable, Owned};
-pub use plan::Route;
-#[doc(inline)]
-pub use pool::{Id, Pool};
+pub use error::{DeviceFault, Error, Result};
 #[doc(hidden)]
 pub use uniform::__derive;
 #[cfg(any(feature = "encase-012", feature = "encase-013"))]
 pub use uniform::encase::*;
-pub use uniform::{Element, Raw, Uniform, Unpack};
+pub use uniform::{Element, FieldPath, Raw, Uniform, Unpack};
 #[doc = include_str!("uniform/derive.md")]
 pub use uniform_arena_derive::Uniform;
 /// Reads back what [`derive(Uniform)`](macro@Uniform) packs. The [trait](trait@Unpack) has an
@@ -140,7 +149,20 @@ pub use uniform_arena_derive::Uniform;
 /// A skipped field gets its `Default`. A field with `with`, a reference, and a field whose `into`
 /// or `mint` type does not convert back are compile errors.
 pub use uniform_arena_derive::Unpack;
-pub use upload::FlushReport;
+#[cfg(feature = "__gpu")]
+#[doc(inline)]
+pub use {
+    arena::{Arena, ArenaBuilder, Cached, Chunk, Pushes, Stats, Writer},
+    draw::{List, ListLayout},
+    gpu::Pass,
+    group::{Group, GroupLayout, GroupLayoutBuilder},
+    plan::Route,
+    pool::{Id, Pool},
+    upload::FlushReport,
+    value::{
+        Access, Batch, BatchLayout, Bindable, Entry, Handle, Ownable, Owned, Shape, Window, Windows,
+    },
+};
 
 /// Descriptions of laid-out types: sizes, offsets, strides and memory maps.
 pub mod layout {

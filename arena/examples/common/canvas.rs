@@ -30,6 +30,7 @@ impl Canvas {
             format: Self::FORMAT,
             usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
             view_formats: &[],
+            #[cfg(not(feature = "wgpu-30"))]
             texture_binding_view_dimension: None,
         });
         Self { device: device.clone(), queue: queue.clone(), texture }
@@ -74,6 +75,10 @@ impl Canvas {
             multiview_mask: None,
             cache: None,
         })
+    }
+
+    pub fn texture(&self) -> &wgpu::Texture {
+        &self.texture
     }
 
     /// Begins a pass that clears the canvas to zeros.

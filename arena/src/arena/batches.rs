@@ -4,10 +4,11 @@ use std::any::type_name;
 use std::borrow::Borrow;
 use std::ops::Range;
 
-use super::Arena;
-use crate::packing::{pack, slot_size, with_slot};
+use super::state::Arena;
+use crate::error::{Error, Result};
 use crate::store::{Geometry, Lifetime};
-use crate::{Access, Batch, BatchLayout, Entry, Error, Result, Shape, Uniform, Window, Windows};
+use crate::uniform::{Uniform, pack, slot_size, with_slot};
+use crate::value::{Access, Batch, BatchLayout, Entry, Shape, Window, Windows, windows_over};
 
 impl Arena {
     /// Plans batches of `T` whose uniform windows hold at most `window_bytes`, or the device's
@@ -35,8 +36,8 @@ impl Arena {
     /// [`Error::TooLarge`] if not even one `T` fits a binding, and [`Error::BadOption`] if it does
     /// not fit `window_bytes`.
     pub fn batch_layout<T: Uniform>(&self, window_bytes: u32) -> Result<BatchLayout<T>> {
-        self.check_fits_binding(type_name::<T>(), Shape::of::<T>())?;
-        let limit = self.gpu.limits.max_uniform_buffer_binding_size;
+        self.gpu.can.check_fits_binding(type_name::<T>(), Shape::of::<T>())?;
+        let limit = self.gpu.can.limits.max_uniform_buffer_binding_size;
         BatchLayout::new(u64::from(window_bytes).min(limit) as u32, self.store.alignment())
     }
 
@@ -107,7 +108,11 @@ impl Arena {
         Error::check_index("element", index, ("the batch", 0..self.batch_len(batch)?), cure)?;
         let (element, stride) = (index as u32, batch.layout.stride);
         // The rest of a padded stride is zero already.
-        with_slot(value, |bytes| self.write(batch.key.slot.element(element, stride), 0, bytes));
+        with_slot(value, |bytes| {
+            let slot = batch.key.slot.element(element, stride);
+            self.store.write(slot, 0..bytes.len()).copy_from_slice(bytes);
+        });
+        self.note_element_writes(batch, element..element + 1);
         Ok(())
     }
 
@@ -158,16 +163,15 @@ impl Arena {
     ) -> Result<Windows> {
         let batch = *batch.as_handle();
         let (len, slots) = (self.batch_len(batch)? as u32, batch.capacity.max(1));
-        let (count, window_len, shape) = match access {
+        let (parts, shape) = match access {
             Access::Uniform => {
-                let window_len = batch.layout.window_len;
-                (len.div_ceil(window_len), window_len, batch.layout.shape(access))
+                (windows_over(0..len, batch.layout.window_len), batch.layout.shape(access))
             }
-            Access::Storage => (1, slots, self.storage_shape(batch)?),
+            Access::Storage => (windows_over(0..slots, slots), self.storage_shape(batch)?),
         };
         let (stride, of) = (batch.layout.stride, type_name::<[T]>());
         let whole = Window { key: batch.key, first: 0, len, room: slots, stride, shape, of };
-        Ok(Windows { whole, window_len, numbers: 0..count })
+        Ok(Windows { whole, parts })
     }
 
     pub(super) fn write_elements<T>(&mut self, batch: Batch<T>, elements: Range<u32>) -> &mut [u8] {
@@ -175,9 +179,16 @@ impl Arena {
         self.store.write_elements(batch.key.slot, elements)
     }
 
+    #[inline]
     fn note_element_writes<T>(&self, batch: Batch<T>, elements: Range<u32>) {
-        let geometry = self.store.shadow().block(batch.key.slot.block).geometry;
-        self.order.note_writes(geometry.strides(elements));
+        if !self.tracker.has_open_pass() {
+            return;
+        }
+        let (start, BatchLayout { stride, window_len, .. }) = (batch.key.slot.offset, batch.layout);
+        for (first, _) in windows_over(elements, window_len) {
+            self.tracker.note_write(start + first * stride);
+            self.tracker.note_write_in_array(start);
+        }
     }
 
     fn check_batch_len<T>(&self, batch: Batch<T>, len: usize) -> Result<u32> {
@@ -194,7 +205,7 @@ impl Arena {
         lifetime: Lifetime,
     ) -> Result<Batch<T>> {
         let (stride, shape) = (layout.stride, layout.shape(Access::Uniform));
-        self.check_fits_binding("a window of this batch layout", shape)?;
+        self.gpu.can.check_fits_binding("a window of this batch layout", shape)?;
         if shape.size != self.aligned(shape.size) {
             let problem = "its windows suit another device's alignment; ask this arena for one";
             return Err(Error::bad_option("batch layout", problem));
@@ -202,9 +213,9 @@ impl Arena {
         let geometry = self.array_geometry(stride, stride, capacity)?;
         // The last window is bound at full size, however few elements it has.
         let reach = u64::from(geometry.slots.div_ceil(layout.window_len)) * shape.size;
-        let gpu = &self.gpu;
+        let can = &self.gpu.can;
         let align =
-            if gpu.has_storage() { gpu.limits.min_storage_buffer_offset_alignment } else { 1 };
+            if can.has_storage() { can.limits.min_storage_buffer_offset_alignment } else { 1 };
         let key =
             self.allocate_array(type_name::<[T]>(), geometry, align, reach, shape, lifetime)?;
         Ok(Batch { key, layout: *layout, capacity: capacity as u32 })
@@ -222,7 +233,7 @@ impl Arena {
     fn storage_shape<T>(&self, batch: Batch<T>) -> Result<Shape> {
         let size = u64::from(batch.capacity.max(1) * batch.layout.stride);
         let shape = Shape { size, ..batch.layout.shape(Access::Storage) };
-        self.check_storage_at(type_name::<[T]>(), shape, batch.key.slot.offset)?;
+        self.gpu.can.check_storage_at(type_name::<[T]>(), shape, batch.key.slot.offset)?;
         Ok(shape)
     }
 }

@@ -4,9 +4,14 @@ use std::any::type_name;
 
 use wgpu::{BindGroup, BindGroupLayout, BindingResource};
 
-use super::Arena;
-use crate::binding::{self, Runs, ValueType, View};
-use crate::{Bindable, Error, Pass, Result, Shape, Uniform};
+use super::state::Arena;
+use crate::error::{Error, Result};
+use crate::frame::Reading;
+use crate::gpu::{GpuBuffer, Pass, ValueBuffers};
+use crate::plan::Span;
+use crate::store::Lifetime;
+use crate::uniform::Uniform;
+use crate::value::{Bindable, Shape, ValueType, View};
 
 impl Arena {
     /// The layout, for your pipeline, of the group that [`bind`](Self::bind) sets for a `T`:
@@ -14,7 +19,7 @@ impl Arena {
     ///
     /// It states the size of `T`, so types of different sizes cannot share one.
     pub fn bind_group_layout<T: Uniform>(&self) -> BindGroupLayout {
-        binding::layout(&self.gpu, type_name::<T>(), Shape::of::<T>(), self.groups.visibility)
+        self.gpu.layout_for(type_name::<T>(), Shape::of::<T>())
     }
 
     /// Like [`bind_group_layout`](Self::bind_group_layout), for what has no single Rust type,
@@ -25,8 +30,8 @@ impl Arena {
     /// [`Error::DeviceLimit`] for a storage array on a device that has none, such as WebGL2, and
     /// [`Error::TooLarge`] for a shape that is larger than a binding.
     pub fn bind_group_layout_for(&self, shape: Shape) -> Result<BindGroupLayout> {
-        self.check_fits_binding("this shape", shape)?;
-        Ok(binding::layout(&self.gpu, "a shape", shape, self.groups.visibility))
+        self.gpu.can.check_fits_binding("this shape", shape)?;
+        Ok(self.gpu.layout_for("a shape", shape))
     }
 
     /// Sets bind group `index` of a render pass, compute pass or bundle to show `value`.
@@ -45,17 +50,20 @@ impl Arena {
     /// # Errors
     ///
     /// [`Error::Stale`], [`Error::Expired`] or [`Error::Foreign`] for a handle that is not live.
+    /// [`Error::Rewritten`] if the value has changed since an open pass bound it, which would show
+    /// the change too. For a bundle, [`Error::ReplacedUnderFlush`].
     #[inline]
     pub fn bind(&self, pass: &mut impl Pass, index: u32, value: impl Bindable) -> Result<()> {
         let view = value.view();
         self.check_view(&view, || value.value_type())?;
-        self.note_bind(runs(pass), &view);
-        let groups = self.groups.showing(&view, runs(pass));
-        if view.shape.storage_element.is_none() {
-            pass.set_group(index, groups.uniform(view.shape), &[view.offset()]);
-        } else {
-            pass.set_group(index, &groups.storage(&self.gpu, view.shape), &[view.offset()]);
-        }
+        self.note_binds(pass, index, [&view])?;
+        let buffer = self.showing(pass.id().is_some(), &view);
+        let build = || {
+            let what = value.value_type().static_name();
+            ValueBuffers::create_group(&self.gpu, &buffer.raw, what, view.shape)
+        };
+        let group = buffer.groups.get(ValueBuffers::key_for(view.shape), build)?;
+        pass.set_group(index, &group, &[view.offset()]);
         Ok(())
     }
 
@@ -68,13 +76,14 @@ impl Arena {
     ///
     /// [`Error::TooLarge`] or [`Error::BadOption`] if the shape is larger than a binding or than
     /// the buffer, or is a storage array, whose size differs from batch to batch.
+    /// [`Error::ReplacedUnderFlush`] if an open encoder was flushed with values that it cannot show.
     pub fn binding(&self, shape: Shape) -> Result<BindingResource<'_>> {
         if shape.storage_element.is_some() {
             let problem =
                 "a storage array has the size of its batch; use `fixed_binding` with its window";
             return Err(Error::bad_option("shape", problem));
         }
-        self.check_fits_binding("this shape", shape)?;
+        self.gpu.can.check_fits_binding("this shape", shape)?;
         let capacity = self.store.capacity();
         if shape.size > u64::from(capacity) {
             let problem = format!(
@@ -84,6 +93,7 @@ impl Arena {
             );
             return Err(Error::bad_option("shape", problem));
         }
+        self.check_not_ahead(&(0..capacity))?;
         Ok(shape.resource(self.buffer(), 0))
     }
 
@@ -91,7 +101,8 @@ impl Arena {
     /// always shows `value`.
     ///
     /// Prefer a [`Group`](crate::Group). The arena does not see this one being set, so it cannot
-    /// report that the value was removed, or flushed too late.
+    /// report a flush that comes too late. Once the value is gone, the group goes on showing its
+    /// last bytes: no other value gets its room until the buffer is replaced.
     ///
     /// # Errors
     ///
@@ -99,6 +110,8 @@ impl Arena {
     pub fn fixed_binding(&self, value: impl Bindable) -> Result<BindingResource<'_>> {
         let view = value.view();
         self.check_view(&view, || value.value_type())?;
+        self.check_not_ahead(&view.span)?;
+        self.store.pin(view.key.slot);
         Ok(view.shape.resource(self.buffer(), view.offset()))
     }
 
@@ -108,7 +121,7 @@ impl Arena {
     /// number, and gets them so.
     ///
     /// Prefer a [`GroupLayout`](crate::GroupLayout). wgpu does not say what a bind group holds, so
-    /// the arena cannot tell that this one shows a replaced buffer, or has other entries.
+    /// the arena cannot tell whether this one has those entries.
     ///
     /// ```
     /// # use {glam::{Mat4, Vec4}, uniform_arena::{Arena, Shape}};
@@ -153,7 +166,8 @@ impl Arena {
         for (view, (_, value)) in views.iter().zip(values) {
             self.check_view(view, || value.value_type())?;
         }
-        views.iter().for_each(|view| self.note_bind(runs(pass), view));
+        self.note_binds(pass, index, &views)?;
+        self.buffers.expose();
         pass.set_group(index, group, &views.map(|view| view.offset()));
         Ok(())
     }
@@ -166,35 +180,47 @@ impl Arena {
         }
         match view.shape.storage_element {
             None => Ok(()),
-            Some(_) => self.check_storage_at("this storage window", view.shape, view.offset()),
+            Some(_) => {
+                self.gpu.can.check_storage_at("this storage window", view.shape, view.offset())
+            }
         }
     }
 
+    /// Tells the timeline what `pass` is about to read as group `index`.
     #[inline(always)]
-    pub(super) fn note_bind(&self, runs: Runs, view: &View) {
-        self.targets.expose();
-        // A bundle reads nothing until it is replayed, so it may be recorded before the flush.
-        if runs == Runs::Later {
-            return;
-        }
-        if self.order.bound_unflushed().is_none() && self.is_unflushed(view) {
-            self.order.note_unflushed_bind(view.offset());
-        }
-        self.order.note_bind(view.span.clone());
-    }
-
-    #[inline(always)]
-    fn is_unflushed(&self, view: &View) -> bool {
-        let shadow = self.store.shadow();
-        let is_dirty = || {
-            let block = shadow.block(view.key.slot.block);
-            block.is_dirty(view.slots.start..view.slots.end.min(block.len))
+    pub(super) fn note_binds<'a>(
+        &self,
+        pass: &mut impl Pass,
+        index: u32,
+        views: impl IntoIterator<Item = &'a View>,
+    ) -> Result<()> {
+        let Some(binder) = self.receipts.binder(&self.tracker, pass) else {
+            return views.into_iter().try_for_each(|view| self.guard_bundle(pass, index, view));
         };
-        !shadow.is_clean() && is_dirty() || self.store.logs.set_value_at(view.offset())
+        for view in views {
+            let reading = Reading { span: view.span.clone(), is_whole_array: view.is_storage() };
+            binder.read(reading, || self.store.has_changed(view.key.slot, view.slots.clone()))?;
+        }
+        Ok(())
     }
-}
 
-#[inline(always)]
-pub(super) fn runs<P: Pass>(_: &P) -> Runs {
-    P::RUNS
+    /// A bundle runs in later frames too, which write only the current buffer.
+    #[inline(always)]
+    pub(super) fn showing(&self, is_pass: bool, view: &View) -> &GpuBuffer {
+        if is_pass { self.buffers.showing(view) } else { self.buffers.expose() }
+    }
+
+    /// A bundle is replayed out of the arena's sight, so it must never find another value here.
+    fn guard_bundle(&self, bundle: &mut impl Pass, index: u32, view: &View) -> Result<()> {
+        self.check_not_ahead(&view.span)?;
+        match view.key.slot.lifetime() {
+            Lifetime::UntilRemoved => self.store.pin(view.key.slot),
+            Lifetime::Frame => bundle.set_group(index, self.buffers.frame_token(&self.gpu)?, &[]),
+        }
+        Ok(())
+    }
+
+    fn check_not_ahead(&self, span: &Span) -> Result<()> {
+        self.buffers.check_not_ahead(span, || self.tracker.timeline().open_flushes().next())
+    }
 }

@@ -3,19 +3,17 @@
 use std::num::NonZeroU32;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use wgpu::{BufferUsages, Device, Features, Queue, ShaderStages};
+use wgpu::{BufferUsages, Device, Queue, ShaderStages};
 
-use super::Arena;
-use crate::binding::{Groups, Order};
-use crate::gpu::Gpu;
-use crate::list::{Form, Lists, Options};
-use crate::plan::{Changes, ROW, Terms};
+use super::state::{Arena, DEFAULT_CAPACITY};
+use crate::draw::{Form, ListOptions, Lists};
+use crate::error::{Error, Result};
+use crate::frame::{Timeline, Tracker};
+use crate::gpu::{Gpu, Receipts, ValueBuffers};
+use crate::plan::{Pricing, ROW};
 use crate::store::Store;
-use crate::upload::{Targets, Uploader};
-use crate::{Access, Error, Result};
-
-/// The largest uniform binding of a default device, so that an empty arena can bind any type.
-pub(super) const DEFAULT_CAPACITY: u32 = 64 << 10;
+use crate::upload::Uploader;
+use crate::value::{Access, Owners};
 
 /// The largest uniform binding that every device has.
 const DEFAULT_LIST_WINDOW: u32 = 16 << 10;
@@ -28,7 +26,7 @@ const LARGEST_BUFFER: u64 = (1 << 31) - 256;
 /// ```
 /// # use uniform_arena::Arena;
 /// # let (device, queue) = wgpu::Device::noop(&Default::default());
-/// // A capacity equal to the ceiling: the buffer is never replaced.
+/// // A capacity equal to the ceiling: the buffer never grows.
 /// let arena = Arena::builder().label("scene").capacity(1 << 20).ceiling(1 << 20).build(&device, &queue)?;
 /// assert_eq!(arena.buffer().size(), 1 << 20);
 /// # Ok::<(), uniform_arena::Error>(())
@@ -41,7 +39,7 @@ pub struct ArenaBuilder {
     ceiling: Option<u64>,
     visibility: ShaderStages,
     usage: BufferUsages,
-    lists: Options,
+    lists: ListOptions,
 }
 
 impl Default for ArenaBuilder {
@@ -52,8 +50,25 @@ impl Default for ArenaBuilder {
             ceiling: None,
             visibility: ShaderStages::VERTEX_FRAGMENT | ShaderStages::COMPUTE,
             usage: BufferUsages::empty(),
-            lists: Options { access: None, window_bytes: DEFAULT_LIST_WINDOW },
+            lists: ListOptions { access: None, window_bytes: DEFAULT_LIST_WINDOW },
         }
+    }
+}
+
+impl Arena {
+    /// An empty arena with the [builder's](ArenaBuilder) defaults.
+    ///
+    /// # Panics
+    ///
+    /// If the device cannot provide its first 64 KiB. [`ArenaBuilder::build`] returns that error.
+    #[rustfmt::skip] // The compiler quotes the next line to a caller who has another wgpu.
+    pub fn new(device: &Device, queue: &Queue) -> Self { // On wgpu 30? Turn on the feature `wgpu-30`.
+        Self::builder().build(device, queue).unwrap_or_else(|error| panic!("{error}"))
+    }
+
+    /// Starts an arena with a label, capacity, ceiling, visibility or usage of your choice.
+    pub fn builder() -> ArenaBuilder {
+        ArenaBuilder::default()
     }
 }
 
@@ -88,7 +103,7 @@ impl ArenaBuilder {
     /// How shaders read [lists](Arena::push_list). The default is storage if every stage of the
     /// [visibility](Self::visibility) can read it, and uniform windows otherwise.
     pub fn list_access(self, access: Access) -> Self {
-        Self { lists: Options { access: Some(access), ..self.lists }, ..self }
+        Self { lists: ListOptions { access: Some(access), ..self.lists }, ..self }
     }
 
     /// The size of the uniform windows through which lists are read without storage. It is raised
@@ -96,7 +111,7 @@ impl ArenaBuilder {
     ///
     /// The default is 16 KiB. WebGL2 compiles large arrays slowly, and may start sooner with 4 KiB.
     pub fn list_window(self, bytes: u32) -> Self {
-        Self { lists: Options { window_bytes: bytes, ..self.lists }, ..self }
+        Self { lists: ListOptions { window_bytes: bytes, ..self.lists }, ..self }
     }
 
     /// Creates the arena.
@@ -106,33 +121,34 @@ impl ArenaBuilder {
     /// [`Error::BadOption`] for options that contradict each other or the device's limits,
     /// [`Error::DeviceLimit`] for lists in storage on a device without, and [`Error::Device`] if the
     /// device refuses the buffer.
-    pub fn build(self, device: &Device, queue: &Queue) -> Result<Arena> {
-        check_visibility(self.visibility, device)?;
+    #[rustfmt::skip] // The compiler quotes the next line to a caller who has another wgpu.
+    pub fn build(self, device: &Device, queue: &Queue) -> Result<Arena> { // On wgpu 30? Turn on the feature `wgpu-30`.
+        self.build_on(Gpu::new(device, queue, self.label.clone(), self.visibility)?)
+    }
+
+    fn build_on(&self, gpu: Gpu) -> Result<Arena> {
         self.check_usage()?;
-        let gpu = Gpu::new(device, queue, self.label.clone());
-        let alignment = gpu.limits.min_uniform_buffer_offset_alignment.max(ROW);
+        let alignment = gpu.can.limits.min_uniform_buffer_offset_alignment.max(ROW);
         let (capacity, ceiling) = self.sizes(&gpu, alignment)?;
-        let form = Form::new(&gpu, self.lists, alignment, self.visibility)?;
-        let store = Store::new(alignment, capacity);
-        let targets = Targets::new(&gpu, self.usage, &store)?;
+        let form = Form::new(&gpu.can, self.lists, alignment)?;
+        let buffer = ValueBuffers::create(&gpu, capacity, self.usage)?;
+        let (id, tracker) = (next_id(), Tracker::new(Timeline::default(), alignment, capacity));
         Ok(Arena {
-            id: next_id(),
-            store,
-            changes: Changes::default(),
-            terms: Terms { costs: gpu.costs(), forced: None },
+            id,
+            store: Store::new(alignment, capacity),
+            receipts: Receipts::new(&gpu, &tracker)?,
+            tracker,
+            fates: Vec::new(),
+            uploader: Uploader::new(Pricing { costs: gpu.can.costs(), forced: None }),
+            buffers: ValueBuffers::new(buffer, self.usage),
+            lists: Lists::new(&gpu, form, 0),
             gpu,
-            uploader: Uploader::default(),
-            groups: Groups::new(self.visibility, targets.current()),
-            targets,
-            lists: Lists::new(form, 0),
-            order: Order::new(alignment, capacity),
-            dropped: Default::default(),
+            owners: Owners::new(id),
             #[cfg(feature = "reflect")]
             unfit_for_gl: Vec::new(),
             initial_capacity: capacity,
             ceiling,
             epoch: 0,
-            began_frame: false,
         })
     }
 
@@ -152,7 +168,7 @@ impl ArenaBuilder {
 
     fn sizes(&self, gpu: &Gpu, alignment: u32) -> Result<(u32, u32)> {
         let alignment = u64::from(alignment);
-        let largest = gpu.limits.max_buffer_size.min(LARGEST_BUFFER);
+        let largest = gpu.can.limits.max_buffer_size.min(LARGEST_BUFFER);
         let asked_ceiling = self.ceiling.unwrap_or(largest);
         if !(alignment..=largest).contains(&asked_ceiling) {
             let problem = format!(
@@ -170,23 +186,6 @@ impl ArenaBuilder {
         let ceiling = asked_ceiling / alignment * alignment;
         Ok((capacity.next_multiple_of(alignment).min(ceiling) as u32, ceiling as u32))
     }
-}
-
-pub(super) fn check_visibility(visibility: ShaderStages, device: &Device) -> Result<()> {
-    let mut offered = ShaderStages::VERTEX_FRAGMENT | ShaderStages::COMPUTE;
-    if device.features().contains(Features::EXPERIMENTAL_MESH_SHADER) {
-        offered |= ShaderStages::TASK | ShaderStages::MESH;
-    }
-    if visibility.is_empty() || !offered.contains(visibility) {
-        let names: Vec<_> = offered.iter_names().map(|(name, _)| name).collect();
-        let problem = format!(
-            "name at least one stage, and on this device only {}; \
-             other stages need a bind group of your own",
-            names.join(", ")
-        );
-        return Err(Error::bad_option("visibility", problem));
-    }
-    Ok(())
 }
 
 fn next_id() -> NonZeroU32 {

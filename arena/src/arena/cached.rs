@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU32;
 
-use crate::Arena;
+use super::state::Arena;
 
 /// Holds a bind group, a render bundle or anything else that refers to an arena's buffer, and
 /// builds it again exactly when that buffer has been replaced.

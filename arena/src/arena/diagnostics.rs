@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use super::state::Arena;
 pub use crate::plan::Costs;
+use crate::plan::Route;
 use crate::store::Lifetime;
-use crate::{Arena, Route};
 
 /// What a part of the buffer holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -29,13 +30,13 @@ impl Arena {
     /// A scatter that the device cannot run falls back to copies, and merged copies that come to a
     /// single copy are reported as [`Route::OneCopy`].
     pub fn force_route(&mut self, route: Option<Route>) {
-        self.terms.forced = route;
+        self.uploader.pricing.forced = route;
     }
 
     /// The planner's cost model, to read or to override. It is chosen for the device, and
     /// [`rebuild`](Self::rebuild) chooses it again.
     pub fn costs_mut(&mut self) -> &mut Costs {
-        &mut self.terms.costs
+        &mut self.uploader.pricing.costs
     }
 
     /// The whole buffer, as consecutive ranges of bytes in different states.

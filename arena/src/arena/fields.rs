@@ -1,7 +1,9 @@
 //! Changing a part of a value.
 
-use super::Arena;
-use crate::{Entry, FieldPath, Handle, Result};
+use super::state::Arena;
+use crate::error::Result;
+use crate::uniform::FieldPath;
+use crate::value::{Entry, Handle};
 
 impl Arena {
     /// Replaces one field or array element of a value, named by [`field!`](crate::field).

@@ -5,10 +5,10 @@
 
 use wgpu::CommandEncoder;
 
-use super::Arena;
-use crate::binding::Unflushed;
-use crate::upload::{IfDropped, Submitter, Upload};
-use crate::{Error, FlushReport, Result};
+use super::state::Arena;
+use crate::error::Result;
+use crate::frame::{Fate, Ticket};
+use crate::upload::FlushReport;
 
 impl Arena {
     /// Frees what was pushed, removed or [dropped](crate::Owned) since the last call, lists
@@ -16,30 +16,25 @@ impl Arena {
     ///
     /// Call it once a frame, after the last frame's command buffers were submitted or dropped.
     /// The GPU need not have finished them.
-    ///
-    /// It logs a warning, once, if that frame bound a changed value and never flushed it.
+    /// An upload that is still in an encoder then is sent again by the next flush.
     pub fn begin_frame(&mut self) {
-        self.recover_lost_uploads();
+        self.tracker.begin_frame();
+        self.lists.begin_frame();
+        self.catch_up();
+        // Pools may have given their changes to an upload that was never flushed.
+        self.lists.take_back(&self.uploader.staging.next.pools);
         self.remove_dropped();
         self.store.begin_frame();
-        if self.uploader.staging.queued().commands > 0 {
-            // Pools gave up their changes to an upload that was never flushed.
-            self.lists.pools.resend_all();
-        }
-        self.lists.begin_frame(|buffer| self.uploader.scatter.forget(buffer));
-        self.uploader.staging.begin_frame();
-        self.uploader.scatter.begin_frame();
-        self.targets.begin_frame().for_each(|buffer| self.uploader.scatter.forget(&buffer));
-        self.groups.begin_frame();
-        self.order.begin_frame();
-        self.began_frame = true;
+        self.uploader.begin_frame();
+        self.buffers.begin_frame(&self.tracker.timeline());
     }
 
     /// Records the upload of every change into `encoder`, for the passes begun after it.
     ///
     /// It never submits, and may be called many times a frame: a value can then differ between the
-    /// passes of one submit. Submit encoders in the order in which they were flushed. If one is
-    /// dropped instead, the next flush sends everything again.
+    /// passes of one submit. Submit encoders in the order in which they were flushed, and ahead of
+    /// the passes that they serve: any other order is a validation error of that submit. If one is
+    /// dropped instead, or wgpu rejects its submit, a later flush sends again what it carried.
     ///
     /// ```
     /// # use uniform_arena::Arena;
@@ -57,25 +52,25 @@ impl Arena {
     ///
     /// # Errors
     ///
-    /// [`Error::FlushIntoAfterBind`] if a value was bound, or a list drawn, before it was flushed.
-    /// [`Error::Device`] if the device has no memory for the upload.
+    /// [`Error::FlushIntoAfterBind`](crate::Error::FlushIntoAfterBind) if an open pass has bound something before it was flushed.
+    /// [`Error::Device`](crate::Error::Device) if the device has no memory for the upload.
     pub fn flush_into(&mut self, encoder: &mut CommandEncoder) -> Result<FlushReport> {
-        let mut report = FlushReport::default();
-        if self.find_changes() > 0 {
-            if let Some(unflushed) = self.order.bound_unflushed() {
-                let (offset, list) =
-                    (unflushed.offset().unwrap_or(0), unflushed == Unflushed::List);
-                let after_flush_into = self.uploader.staging.is_with_caller();
-                return Err(Error::FlushIntoAfterBind { offset, list, after_flush_into });
+        let report = match self.find_changes() {
+            Some(_) => {
+                self.tracker.timeline().check_flush_into()?;
+                Some(self.prepare(true)?)
             }
-            report = self.stage()?;
-            self.uploader.staging.record(&self.gpu, encoder, Submitter::Caller);
+            None => None,
+        };
+        // Even an empty flush marks the state that the passes of `encoder` are to show.
+        let number = self.tracker.flush_into(report.is_none(), &self.uploader.changes, &self.store);
+        if report.is_some() {
             self.commit();
+            self.uploader.record(&self.gpu, encoder, number);
         }
-        // Even with nothing to send, the passes of `encoder` now rely on this buffer's contents.
-        self.targets.expose();
-        self.groups.note_flush_into();
-        Ok(report)
+        self.receipts.attach(encoder, Ticket::Upload(number));
+        self.buffers.note_flush_into();
+        Ok(report.unwrap_or_default())
     }
 
     /// Submits the upload of every change, ahead of all that you have recorded but not submitted.
@@ -95,69 +90,89 @@ impl Arena {
     ///
     /// # Errors
     ///
-    /// [`Error::FlushAfterFlushInto`] if there are changes, and the GPU has yet to finish an upload
-    /// that [`flush_into`](Self::flush_into) recorded in this frame.
-    /// [`Error::Device`] if the device has no memory for the upload, or refuses it.
+    /// [`Error::FlushAfterFlushInto`](crate::Error::FlushAfterFlushInto) if there are changes, and an upload that
+    /// [`flush_into`](Self::flush_into) recorded in this frame is neither submitted nor dropped.
+    /// [`Error::Rewritten`](crate::Error::Rewritten) if it would change what an open pass must show.
+    /// [`Error::Device`](crate::Error::Device) if the device has no memory for the upload, or refuses it.
     pub fn flush(&mut self) -> Result<FlushReport> {
-        let pending_bytes = self.find_changes();
-        if pending_bytes == 0 {
-            return Ok(FlushReport::default());
-        }
-        if self.uploader.staging.is_with_caller() {
-            let already_bound = self.order.bound_unflushed().is_some();
-            return Err(Error::FlushAfterFlushInto { pending_bytes, already_bound });
-        }
-        let report = self.stage()?;
-        let (gpu, staging) = (&self.gpu, &mut self.uploader.staging);
-        gpu.submit(report.uploaded_bytes, |encoder| {
-            staging.record(gpu, encoder, Submitter::Arena)
-        })?;
-        self.order.warn_of_rewrite();
+        let Some(pending_bytes) = self.find_changes() else { return Ok(FlushReport::default()) };
+        self.tracker.timeline().check_flush(pending_bytes)?;
+        let report = self.prepare(false)?;
+        let number = self.tracker.flush();
         self.commit();
+        let receipt = self.receipts.issue(Ticket::Upload(number));
+        let (gpu, uploader) = (&self.gpu, &mut self.uploader);
+        match gpu.submit(report.uploaded_bytes, |encoder| uploader.record(gpu, encoder, number)) {
+            Ok(()) => receipt.redeem(),
+            Err(error) => {
+                drop(receipt);
+                self.catch_up();
+                return Err(error);
+            }
+        }
         Ok(report)
     }
 
-    /// Makes the next flush send everything. Call it after a submit that wgpu rejected: unlike a
-    /// dropped encoder, that cannot be seen from here.
+    /// Makes the next flush send everything, as after something else has written to the
+    /// [`buffer`](Self::buffer). The arena notices a lost upload by itself, but a rejected submit
+    /// only once the GPU has caught up with it: this mends that at once.
     ///
     /// The arena keeps no copy of a list or a pool, so push those again afterwards. Each pool is
     /// then sent whole.
     pub fn resend_all(&mut self) {
         self.store.mark_all();
-        self.lists.pools.resend_all();
+        self.lists.resend_all();
     }
 
-    pub(super) fn recover_lost_uploads(&mut self) {
-        if self.uploader.staging.collect() {
-            self.resend_all();
+    /// Acts on what has become of earlier uploads.
+    pub(super) fn catch_up(&mut self) {
+        let Self { tracker, fates, uploader, store, lists, .. } = self;
+        let timeline = &mut *tracker.timeline();
+        timeline.take_fates(fates);
+        for (number, fate) in fates.drain(..) {
+            match fate {
+                Fate::Submitted => uploader.note_submitted(number),
+                Fate::Dropped | Fate::WrittenOff => {
+                    let lost = uploader.take_lost(number);
+                    store.mark_lost(&lost.values);
+                    if fate == Fate::Dropped && lists.can_repeat(&lost) {
+                        uploader.repeat(lost);
+                    } else {
+                        lists.lose(&lost, timeline);
+                    }
+                }
+                Fate::Late => {
+                    store.mark_all();
+                    lists.resend_all();
+                }
+            }
+        }
+        uploader.reclaim();
+        // This news comes whenever the GPU likes, so it must not make a mistake of an open pass.
+        while let Some(lost) = timeline.is_quiet().then(|| uploader.pop_rejected()).flatten() {
+            store.mark_lost(&lost.values);
+            lists.lose(&lost, timeline);
         }
     }
 
-    /// Returns how many bytes are waiting for a flush.
-    fn find_changes(&mut self) -> u64 {
-        self.recover_lost_uploads();
-        self.store.changes(&mut self.changes);
-        self.changes.bytes + self.uploader.staging.queued().uploaded_bytes
+    /// Returns how many bytes are waiting, if a flush has anything to do.
+    fn find_changes(&mut self) -> Option<u64> {
+        self.catch_up();
+        self.store.changes(&mut self.uploader.changes);
+        let (bytes, queued) = (self.uploader.changes.bytes, self.uploader.staging.queued());
+        (bytes > 0 || queued.commands > 0).then_some(bytes + queued.uploaded_bytes)
     }
 
     /// The last step that can fail: what it stages must be recorded at once.
-    fn stage(&mut self) -> Result<FlushReport> {
-        let upload = Upload {
-            changes: &self.changes,
-            source: self.store.shadow(),
-            targets: self.targets.all(),
-            if_dropped: IfDropped::Discard,
-        };
-        self.uploader.stage(&self.gpu, upload, self.terms)?;
-        Ok(self.uploader.staging.queued())
+    fn prepare(&mut self, is_witnessed: bool) -> Result<FlushReport> {
+        self.buffers.settle();
+        self.uploader.prepare(&self.gpu, self.store.shadow(), &self.buffers.targets(), is_witnessed)
     }
 
     fn commit(&mut self) {
         // Without a change nothing was staged, and stale padding is still stale.
-        if self.changes.bytes > 0 {
+        if self.uploader.changes.bytes > 0 {
             self.store.commit();
         }
-        self.lists.note_flush();
-        self.order.flushed();
     }
 }

@@ -1,10 +1,13 @@
 //! Setting a `Group`, and inserting the values that wait in one.
 
-use super::Arena;
-use super::bind::runs;
-use crate::binding::{View, wrong_per_draw};
+use std::borrow::Cow;
+
+use super::state::Arena;
+use crate::error::Result;
+use crate::gpu::Pass;
+use crate::group::{Group, wrong_per_draw};
 use crate::store::Lifetime;
-use crate::{Bindable, Group, Pass, Result, Shape};
+use crate::value::{Bindable, Shape, View};
 
 impl Arena {
     /// Sets bind group `index` to a [`Group`], whose values are checked as [`bind`](Self::bind)
@@ -15,7 +18,7 @@ impl Arena {
     /// Those of `bind`, and [`Error::BadGroup`](crate::Error::BadGroup) for entries that do not fit
     /// the group's layout, or that date from before a [`rebuild`](Self::rebuild) on another device.
     /// In a browser's WebGPU, what only wgpu can see, such as a texture's format, goes to the
-    /// device's error handler instead.
+    /// device's error handler at the first bind, and is `BadGroup` from a later frame on.
     #[inline]
     pub fn bind_group(&self, pass: &mut impl Pass, index: u32, group: &Group) -> Result<()> {
         self.bind_group_with(pass, index, group, [])
@@ -64,20 +67,22 @@ impl Arena {
             self.check_view(view, || value.value_type())?;
         }
 
-        let (runs, offsets) = (runs(pass), per_draw.each_ref().map(View::offset));
-        match self.groups.settled(group, runs) {
-            Some(built) => pass.set_group(index, built, &offsets),
+        let (is_pass, current) = (pass.id().is_some(), self.buffers.expose());
+        let is_all_current = !is_pass || !self.buffers.has_replaced();
+        let built = match group.settled_in(current).filter(|_| is_all_current) {
+            Some(built) => Cow::Borrowed(built),
             None => {
-                let built = self.groups.build(&self.gpu, group, &per_draw, runs)?;
-                pass.set_group(index, &built, &offsets);
+                group.build(&self.gpu, &per_draw, current, |view| self.showing(is_pass, view))?
             }
-        }
-        group.values().iter().for_each(|value| self.note_bind(runs, &value.view));
-        per_draw.iter().for_each(|view| self.note_bind(runs, view));
+        };
+        let own = group.values().iter().map(|value| &value.view);
+        self.note_binds(pass, index, own.chain(&per_draw))?;
+        pass.set_group(index, &built, &per_draw.each_ref().map(View::offset));
         Ok(())
     }
 
-    /// Inserts the [pending](Group::pending) values of a group, which owns them from then on.
+    /// Inserts the [pending](Group::pending) values of a group, which owns them from then on,
+    /// together with every other group that is given them.
     ///
     /// # Errors
     ///
@@ -94,7 +99,7 @@ impl Arena {
         });
         for (binding, view, ty) in inserted {
             if outcome.is_ok() {
-                let owner = self.dropped.new_owner(view.key);
+                let owner = self.owners.add_for_groups(view.key.slot);
                 group.set_value(binding, view, ty, Some(owner));
             } else {
                 self.store.remove(view.key.slot);

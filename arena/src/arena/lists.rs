@@ -2,17 +2,17 @@
 
 use std::any::type_name;
 use std::borrow::Borrow;
+use std::marker::PhantomData;
 use std::ops::{Bound, Range, RangeBounds};
 
-use wgpu::{Buffer, RenderPass};
+use wgpu::RenderPass;
 
-use super::Arena;
-use crate::list::{Placed, Room, Start, Wanted, create_group, stage_values};
-use crate::plan::ROW;
-use crate::upload::{IfDropped, Out};
-use crate::{Access, BatchLayout, Error, Id, List, ListLayout, Pool, Result, Shape, Uniform};
-
-const INDEX_BYTES: u64 = size_of::<u32>() as u64;
+use super::state::Arena;
+use crate::draw::{List, ListLayout, Placed};
+use crate::error::{Error, Result};
+use crate::gpu::{Pass, SealedPass};
+use crate::pool::{Id, Pool};
+use crate::uniform::Uniform;
 
 impl Arena {
     /// What a pipeline needs to draw lists of `T`: storage where the device has it, and uniform
@@ -37,14 +37,15 @@ impl Arena {
     ///
     /// [`Error::TooLarge`] if `T` does not fit a uniform binding.
     pub fn list_layout<T: Uniform>(&self) -> Result<ListLayout<T>> {
-        Ok(self.lists.form.list_layout(&self.gpu, self.list_elements()?))
+        Ok(self.lists.form.list_layout(&self.gpu, self.lists.form.elements(&self.gpu.can)?))
     }
 
     /// Lists the values of `pool` to draw in this frame, in the order of `ids`. The next flush
     /// sends the list, and those values that have changed.
     ///
-    /// A frame may have many lists of one pool, as for a camera and its shadow maps. They all show
-    /// the same values, so make the frame's changes before the first.
+    /// A frame may have many lists of one pool, as for a camera and its shadow maps. Each shows
+    /// the values as they were when it was pushed. If a later push brings changes to those, as for
+    /// a mirror, the earlier list expires, and the passes that drew it must run before the next upload.
     ///
     /// ```
     /// # use {glam::{Mat4, Vec3}, uniform_arena::{Arena, Pool}};
@@ -59,29 +60,20 @@ impl Arena {
     ///
     /// # Errors
     ///
-    /// [`Error::DeadId`] for an id that the pool does not contain, [`Error::PoolChanged`] if the pool
-    /// changed after its first list of this frame, [`Error::DeviceLimit`] if the pool or the list
-    /// is too large for the device, and [`Error::Device`] if that is out of memory. The pool then
+    /// [`Error::DeadId`] for an id that the pool does not contain, [`Error::PoolChanged`] if no order
+    /// could keep the changes from an open pass, [`Error::DeviceLimit`] if the pool or the list is
+    /// too large for the device, [`Error::ListsFull`] if `begin_frame` is overdue, and [`Error::Device`] if that is out of memory. The pool then
     /// keeps its changes for the next call.
     pub fn push_list<T: Uniform>(
         &mut self,
         pool: &Pool<T>,
         ids: impl IntoIterator<Item: Borrow<Id<T>>>,
     ) -> Result<List<T>> {
-        let elements = self.list_elements::<T>()?;
-        let mut memory = std::mem::take(&mut self.lists.indices);
-        let most = self.lists.form.longest_list(&self.gpu, elements.stride);
-        let ids = ids.into_iter().take(most + 1);
-        let list = pool.find_indices(ids, &mut memory).and_then(|indices| {
-            if self.lists.form.access == Access::Storage {
-                return self.list_indices(pool, elements, indices);
-            }
-            let values = indices.iter().map(|&index| pool.at(index).expect("its id was checked"));
-            self.list_values(elements, values, |arena| arena.update_pool(pool, Wanted::Version))
-        });
-        // A refused list may have been endless, and have made it huge.
-        self.lists.indices = if list.is_ok() { memory } else { Vec::new() };
-        list
+        self.catch_up();
+        let Self { gpu, uploader, tracker, lists, .. } = self;
+        let ids = ids.into_iter();
+        let len = uploader.all_or_nothing(|it| lists.push_ids(gpu, it, tracker, pool, ids))?;
+        Ok(self.last_list(len))
     }
 
     /// Lists values that live only for this frame, such as particles. They suit the same pipeline
@@ -102,19 +94,24 @@ impl Arena {
     ///
     /// # Errors
     ///
-    /// [`Error::DeviceLimit`] if the list is too large for the device, and [`Error::Device`] if
-    /// that is out of memory.
+    /// [`Error::DeviceLimit`] if the list is too large for the device, [`Error::ListsFull`] if
+    /// `begin_frame` is overdue, and [`Error::Device`] if the device is out of memory.
     pub fn push_values<T: Uniform>(
         &mut self,
         values: impl IntoIterator<Item: Borrow<T>>,
     ) -> Result<List<T>> {
-        self.list_values(self.list_elements()?, values.into_iter(), |_| Ok(()))
+        self.catch_up();
+        let Self { gpu, uploader, tracker, lists, .. } = self;
+        let values = values.into_iter();
+        let len = uploader.all_or_nothing(|it| lists.push_values::<T>(gpu, it, tracker, values))?;
+        Ok(self.last_list(len))
     }
 
     /// Sets bind group `index` to show `range` of `list`, and has `draw` draw it.
     ///
     /// Hand the instances that `draw` gets, unchanged, to a direct draw. They are not positions in
-    /// the list, so a vertex buffer that steps by instance will not line up with them. `draw` runs
+    /// the list, so a vertex buffer that steps by instance will not line up with them: for that,
+    /// see [`bind_listed`](Self::bind_listed). `draw` runs
     /// once with storage, once for each uniform window without, and not at all for an empty range.
     ///
     /// ```
@@ -127,7 +124,7 @@ impl Arena {
     /// # Errors
     ///
     /// [`Error::ExpiredList`] or [`Error::Foreign`] unless this arena made the list in this frame,
-    /// and [`Error::OutsideList`] unless `range` lies within it.
+    /// and [`Error::OutOfRange`] unless `range` lies within it.
     #[inline]
     pub fn draw_list<'pass, T>(
         &self,
@@ -138,149 +135,104 @@ impl Arena {
         mut draw: impl FnMut(&mut RenderPass<'pass>, Range<u32>),
     ) -> Result<()> {
         let list = *list.borrow();
-        let range = self.check_list(list, range)?;
-        if range.is_empty() {
-            return Ok(());
-        }
-        if list.number >= self.lists.flushed {
-            self.order.note_unflushed_list();
-        }
-        let Placed { group, start } = &self.lists.placed[list.number];
-        match *start {
-            Start::Instance(first) => {
-                pass.set_bind_group(index, group, &[]);
-                draw(pass, first + range.start..first + range.end);
-            }
-            Start::Window { offset, len, stride } => {
-                for first in (range.start / len * len..range.end).step_by(len as usize) {
-                    pass.set_bind_group(index, group, &[offset + first * stride]);
-                    draw(pass, range.start.saturating_sub(first)..len.min(range.end - first));
-                }
-            }
-        }
+        let (placed, range) = (self.find_list(list)?, positions(range, list.len())?);
+        let Some(placed) = placed.filter(|_| !range.is_empty()) else { return Ok(()) };
+        self.note_list(pass, placed)?;
+        let id = pass.id().unwrap_or_default();
+        placed.draw(pass, index, range, |pass, instances| {
+            draw(pass, self.lists.turns.take(id, instances))
+        });
         Ok(())
     }
 
-    fn list_elements<T: Uniform>(&self) -> Result<BatchLayout<T>> {
-        self.check_fits_binding(type_name::<T>(), Shape::of::<T>())?;
-        self.lists.form.elements(&self.gpu)
+    /// Sets bind group `index` so that every instance reads the one value at `position` of `list`,
+    /// in the list's own pipeline and shader. Then draw any instances you like, as for a node that
+    /// has its own instance buffer.
+    ///
+    /// The first call for a value makes a bind group, which is kept while it is in use.
+    ///
+    /// ```
+    /// # use {glam::Mat4, uniform_arena::{Arena, List}};
+    /// fn draw(arena: &Arena, pass: &mut wgpu::RenderPass, nodes: List<Mat4>, blades: u32) -> uniform_arena::Result<()> {
+    ///     arena.bind_listed(pass, 1, nodes, 7)?;
+    ///     pass.draw(0..3, 0..blades);
+    ///     Ok(())
+    /// }
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Those of [`draw_list`](Self::draw_list), and [`Error::InBundle`].
+    pub fn bind_listed<T: Uniform>(
+        &self,
+        pass: &mut impl Pass,
+        index: u32,
+        list: impl Borrow<List<T>>,
+        position: usize,
+    ) -> Result<()> {
+        let list = *list.borrow();
+        let placed = self.find_list(list)?;
+        Error::check_index("position", position, ("the list", 0..list.len()), WITHIN_THE_LIST)?;
+        let placed = placed.expect("a list with a value is placed");
+        let (group, offsets) = self.lists.single::<T>(&self.gpu, placed, position as u32)?;
+        self.note_list(pass, placed)?;
+        pass.set_group(index, &group, offsets.as_ref().map_or(&[], |offsets| offsets));
+        Ok(())
     }
 
-    /// A list as indices into the copy of its pool.
-    fn list_indices<T: Uniform>(
-        &mut self,
-        pool: &Pool<T>,
-        elements: BatchLayout<T>,
-        indices: &[u32],
-    ) -> Result<List<T>> {
-        if indices.is_empty() {
-            self.update_pool(pool, Wanted::Copy)?;
-            return Ok(self.lists.name(self.id, 0));
-        }
-        let len = indices.len() as u64 * INDEX_BYTES;
-        let room = Room { len, align: ROW.into(), reach: len };
-        let (page, start) = self.lists.pages.place(&self.gpu, Access::Storage, room)?;
-        let page = page.buffer.clone();
-        let write = |out: &mut Out<'_>| out.put(bytemuck::cast_slice(indices));
-        let staged = self.uploader.staging.write(&self.gpu, len, IfDropped::Repeat, write)?;
-        self.update_pool(pool, Wanted::Copy)?;
-
-        let (gpu, form) = (&self.gpu, self.lists.form);
-        let group = self.lists.pools.beside(pool, &page, |copy| {
-            let layout = form.list_layout(gpu, elements).group;
-            create_group(gpu, &layout, [copy, &page].map(Buffer::as_entire_binding))
-        });
-        self.uploader.staging.queue_copy(staged, &page, start, 0);
-        self.lists
-            .placed
-            .push(Placed { group, start: Start::Instance((start / INDEX_BYTES) as u32) });
-        Ok(self.lists.name(self.id, indices.len() as u32))
+    /// Names the list that was pushed last.
+    pub(super) fn last_list<T>(&self, len: u32) -> List<T> {
+        let (frame, number) = (self.tracker.timeline().frame(), self.lists.next_number() - 1);
+        List { arena: self.id, frame, number, len, about: PhantomData }
     }
 
-    /// A list that carries its values. `last_step` runs when nothing else can fail.
-    fn list_values<T: Uniform>(
-        &mut self,
-        elements: BatchLayout<T>,
-        values: impl Iterator<Item: Borrow<T>>,
-        last_step: impl FnOnce(&mut Self) -> Result<()>,
-    ) -> Result<List<T>> {
-        let (access, stride) = (self.lists.form.access, u64::from(elements.stride));
-        let pieces = stage_values(&self.gpu, &mut self.uploader.staging, access, stride, values)?;
-        let len: u64 = pieces.iter().map(|piece| piece.len).sum();
-        let placed = (len > 0).then(|| self.place_values(elements, len)).transpose()?;
-        last_step(self)?;
-        if let Some((page, mut offset, placed)) = placed {
-            for piece in pieces {
-                self.uploader.staging.queue_copy(piece, &page, offset, piece.len);
-                offset += piece.len;
-            }
-            self.lists.placed.push(placed);
-        }
-        Ok(self.lists.name(self.id, (len / stride) as u32))
-    }
-
-    /// Finds a page and an offset for `len` bytes of values.
-    fn place_values<T: Uniform>(
-        &mut self,
-        elements: BatchLayout<T>,
-        len: u64,
-    ) -> Result<(Buffer, u64, Placed)> {
-        let (gpu, form, stride) = (&self.gpu, self.lists.form, u64::from(elements.stride));
-        let layout = || form.list_layout(gpu, elements).group;
-        if form.access == Access::Storage {
-            let room = Room { len, align: stride, reach: len };
-            let (page, offset) = self.lists.pages.place(gpu, form.access, room)?;
-            let group = page.group(stride, |page| {
-                create_group(gpu, &layout(), [page; 2].map(Buffer::as_entire_binding))
-            });
-            let first = page.buffer.size() / INDEX_BYTES + offset / stride;
-            return Ok((
-                page.buffer.clone(),
-                offset,
-                Placed { group, start: Start::Instance(first as u32) },
-            ));
-        }
-        // The last window is bound at full size, however few values it has.
-        let window = elements.shape(Access::Uniform);
-        let room =
-            Room { len, align: form.alignment.into(), reach: len.next_multiple_of(window.size) };
-        let (page, offset) = self.lists.pages.place(gpu, form.access, room)?;
-        let group = page
-            .group(window.size, |page| create_group(gpu, &layout(), [window.resource(page, 0)]));
-        let start = Start::Window {
-            offset: offset as u32,
-            len: elements.window_len,
-            stride: elements.stride,
-        };
-        Ok((page.buffer.clone(), offset, Placed { group, start }))
-    }
-
+    /// Where `list` lies, unless it is empty.
     #[inline]
-    fn check_list<T>(&self, list: List<T>, range: impl RangeBounds<usize>) -> Result<Range<u32>> {
+    pub(super) fn find_list<T>(&self, list: List<T>) -> Result<Option<&Placed>> {
         if list.arena != self.id {
             return Err(Error::Foreign { made_by: list.arena.get(), given_to: self.id.get() });
         }
-        if list.frame != self.lists.frame {
-            let (of, frames_ago) = (type_name::<T>(), self.lists.frame - list.frame);
-            return Err(Error::ExpiredList { of, len: list.len.into(), frames_ago });
-        }
-        let start = match range.start_bound() {
-            Bound::Included(&start) => start,
-            Bound::Excluded(&before) => before.saturating_add(1),
-            Bound::Unbounded => 0,
-        };
-        let end = match range.end_bound() {
-            Bound::Included(&last) => last.saturating_add(1),
-            Bound::Excluded(&end) => end,
-            Bound::Unbounded => list.len(),
-        };
-        if start > end || end > list.len() {
-            return Err(Error::OutsideList {
-                start: start as u64,
-                end: end as u64,
-                len: list.len.into(),
-            });
-        }
-        Ok(start as u32..end as u32)
+        self.lists.get(list.number).ok_or_else(|| Error::ExpiredList {
+            of: type_name::<T>(),
+            len: list.len.into(),
+            frames_ago: self.tracker.timeline().frame() - list.frame,
+        })
     }
+
+    /// Tells the timeline that `pass` reads `list`.
+    #[inline]
+    pub(super) fn note_list(&self, pass: &impl Pass, list: &Placed) -> Result<()> {
+        let binder = self.receipts.binder(&self.tracker, pass);
+        let Some(binder) = binder else { return Err(Error::InBundle { what: "a list" }) };
+        binder.read_list(&list.readers, &list.uploads);
+        Ok(())
+    }
+}
+
+const WITHIN_THE_LIST: &str = "give positions in the list, with a start no later than the end";
+
+#[inline]
+fn positions(range: impl RangeBounds<usize>, len: usize) -> Result<Range<u32>> {
+    let start = match range.start_bound() {
+        Bound::Included(&start) => start,
+        Bound::Excluded(&before) => before.saturating_add(1),
+        Bound::Unbounded => 0,
+    };
+    let end = match range.end_bound() {
+        Bound::Included(&last) => last.saturating_add(1),
+        Bound::Excluded(&end) => end,
+        Bound::Unbounded => len,
+    };
+    if start > end || end > len {
+        let problem =
+            move |_| format!("the list holds {len}, and got a range from {start} to {end}");
+        return Err(Error::out_of_range(
+            "position",
+            start.max(end),
+            0..len + 1,
+            WITHIN_THE_LIST,
+            problem,
+        ));
+    }
+    Ok(start as u32..end as u32)
 }

@@ -1,7 +1,9 @@
 //! Giving values owners, and removing those whose owners are gone.
 
-use super::Arena;
-use crate::{Entry, Ownable, Owned, Result, Uniform};
+use super::state::Arena;
+use crate::error::Result;
+use crate::uniform::Uniform;
+use crate::value::{Entry, Ownable, Owned};
 
 impl Arena {
     /// Adds a value that lives until its [`Owned`] is dropped, which needs no arena at hand.
@@ -11,13 +13,12 @@ impl Arena {
     /// Those of [`insert`](Self::insert).
     pub fn insert_owned<T: Uniform>(&mut self, value: &T) -> Result<Owned<T>> {
         let handle = self.insert(value)?;
-        Ok(Owned::new(handle, self.dropped.new_owner(handle.key)))
+        Ok(Owned::new(handle, self.owners.add(handle.key.slot)))
     }
 
     /// Makes the [`Owned`] of anything that was inserted: a value, a prefix, a batch or a record.
     ///
-    /// Call it once for each, and share the result by cloning it. Of two owners that were made
-    /// apart, the first to be dropped removes the value.
+    /// The value lives until its last owner is dropped, be they clones or made apart.
     ///
     /// ```
     /// # use {glam::Mat4, uniform_arena::{Arena, Owned}};
@@ -36,12 +37,12 @@ impl Arena {
         E: Entry<Content: Ownable<Handle = E::Handle>>,
     {
         self.check_removable(&entry)?;
-        let owner = entry.owner().cloned().unwrap_or_else(|| self.dropped.new_owner(entry.key()));
+        let owner = entry.owner().cloned().unwrap_or_else(|| self.owners.add(entry.key().slot));
         Ok(Owned::new(entry.as_handle().clone(), owner))
     }
 
     pub(super) fn remove_dropped(&mut self) {
-        self.dropped.drain(|slot| {
+        self.owners.drain(|slot| {
             // `remove` or `clear` may have come first.
             if self.store.is_live(slot) {
                 self.store.remove(slot);

@@ -1,13 +1,13 @@
 //! Whole pools, for shaders that index them.
 
-use std::any::type_name;
-
 use wgpu::BindGroupLayout;
 
-use super::Arena;
-use crate::binding::Runs;
-use crate::list::{Sender, Wanted, create_group};
-use crate::{Error, Pass, Pool, Result, Shape, Uniform};
+use super::state::Arena;
+use crate::draw::Form;
+use crate::error::{Error, Result};
+use crate::gpu::Pass;
+use crate::pool::Pool;
+use crate::uniform::Uniform;
 
 impl Arena {
     /// The layout, for your pipeline, of the group that [`bind_pool`](Self::bind_pool) sets.
@@ -19,7 +19,7 @@ impl Arena {
     /// [`Error::TooLarge`] if `T` does not fit a uniform binding.
     pub fn pool_layout<T: Uniform>(&self) -> Result<BindGroupLayout> {
         self.check_pool::<T>()?;
-        Ok(self.lists.form.pool_layout::<T>(&self.gpu))
+        Ok(Form::pool_layout::<T>(&self.gpu))
     }
 
     /// Has the next flush send what has changed in `pool`, for [`bind_pool`](Self::bind_pool).
@@ -30,12 +30,14 @@ impl Arena {
     /// Those of [`pool_layout`](Self::pool_layout) and [`push_list`](Self::push_list).
     pub fn push_pool<T: Uniform>(&mut self, pool: &Pool<T>) -> Result<()> {
         self.check_pool::<T>()?;
-        self.update_pool(pool, Wanted::Copy)
+        self.catch_up();
+        let Self { gpu, uploader, tracker, lists, .. } = self;
+        uploader.all_or_nothing(|uploader| lists.push_pool(gpu, uploader, tracker, pool))
     }
 
     /// Sets bind group `index` of a render or compute pass to show all of `pool`, as it was pushed
-    /// in this frame. A shader reads a value by its [index](crate::Id::index), and finds zeros in a
-    /// vacant slot.
+    /// in this frame. A shader reads a value by its id or its [index](crate::Id::index), and
+    /// finds zeros for a dead id and in a vacant slot.
     ///
     /// ```
     /// # use {glam::Vec4, uniform_arena::{Arena, Pool}};
@@ -55,39 +57,23 @@ impl Arena {
     /// # Errors
     ///
     /// [`Error::PoolNotPushed`] unless [`push_pool`](Self::push_pool) has had the pool in this
-    /// frame, and [`Error::BadOption`] for a bundle, which would miss the pool's growth.
+    /// frame, and [`Error::InBundle`] for a bundle, which would miss the pool's growth.
     pub fn bind_pool<P: Pass, T: Uniform>(
         &self,
         pass: &mut P,
         index: u32,
         pool: &Pool<T>,
     ) -> Result<()> {
-        if P::RUNS == Runs::Later {
-            let problem = "a bundle would outlive the pool's buffer; bind the pool in a pass";
-            return Err(Error::bad_option("pass", problem));
-        }
-        let Some((copy, is_unflushed)) = self.lists.pools.current(pool) else {
-            return Err(Error::PoolNotPushed { pool: type_name::<T>(), len: pool.len() as u64 });
-        };
-        if is_unflushed {
-            self.order.note_unflushed_list();
-        }
-        let group = copy.alone.get_or_init(|| {
-            let layout = self.lists.form.pool_layout::<T>(&self.gpu);
-            create_group(&self.gpu, &layout, [copy.buffer.as_entire_binding()])
-        });
-        pass.set_group(index, group, &[]);
+        let binder = self.receipts.binder(&self.tracker, pass);
+        let Some(binder) = binder else { return Err(Error::InBundle { what: "a pool" }) };
+        let (group, readers, uploads) = self.lists.whole_pool(&self.gpu, pool)?;
+        binder.read_list(readers, uploads);
+        pass.set_group(index, &group, &[]);
         Ok(())
     }
 
-    pub(super) fn update_pool<T: Uniform>(&mut self, pool: &Pool<T>, wanted: Wanted) -> Result<()> {
-        self.recover_lost_uploads();
-        let Self { gpu, uploader, changes, terms, lists, .. } = self;
-        lists.pools.update(Sender { gpu, uploader, changes, terms: *terms }, pool, wanted)
-    }
-
     fn check_pool<T: Uniform>(&self) -> Result<()> {
-        self.check_fits_binding(type_name::<T>(), Shape::of::<T>())?;
-        self.lists.form.check_storage("draw the pool through `push_list`, which needs no storage")
+        Form::check_element::<T>(&self.gpu.can)?;
+        self.gpu.can.check_storage(2, "draw the pool through `push_list`, which needs no storage")
     }
 }

@@ -2,11 +2,12 @@
 
 use std::any::type_name;
 
-use super::Arena;
-use crate::__derive::{EndsIn, EndsInArray, Tail};
-use crate::packing::with_packed;
+use super::state::Arena;
+use crate::error::{Error, Result};
 use crate::store::{Geometry, Lifetime};
-use crate::{Entry, Error, Handle, Result, Shape, Uniform};
+use crate::uniform::__derive::{EndsIn, EndsInArray, Tail};
+use crate::uniform::{Uniform, with_packed};
+use crate::value::{Entry, Handle, Shape};
 
 const PAST_THE_ARRAY: &str = "give no more elements than the array has";
 const NEEDS_ROOM: &str = "stay within the prefix, or reserve more with `insert_with_room`";
@@ -156,7 +157,7 @@ impl Arena {
     ) -> Result<Handle<V>> {
         let (Tail { start, stride, len, .. }, shape) = (V::TAIL, Shape::of::<V>());
         Error::check_len("prefix length", room, ("the array", len), PAST_THE_ARRAY)?;
-        self.check_fits_binding(type_name::<V>(), shape)?;
+        self.gpu.can.check_fits_binding(type_name::<V>(), shape)?;
         let size = Shape::uniform((start + room * stride) as u64).size as u32;
         let geometry = Geometry { offset: 0, stride: size, size, slots: 1 };
         let fill = |out: &mut [u8]| {

@@ -2,12 +2,13 @@
 
 use wgpu::{Device, Queue};
 
-use super::Arena;
-use super::builder::check_visibility;
-use crate::Result;
-use crate::gpu::Gpu;
-use crate::list::{Form, Lists};
-use crate::upload::{Targets, Uploader};
+use super::state::Arena;
+use crate::draw::{Form, Lists};
+use crate::error::{Error, Result};
+use crate::frame::Tracker;
+use crate::gpu::{Gpu, Receipts, ValueBuffers};
+use crate::plan::Pricing;
+use crate::upload::{Uploader, fill_new_buffer};
 
 impl Arena {
     /// Moves the arena to a new device, as after the old one was lost.
@@ -31,31 +32,57 @@ impl Arena {
     ///
     /// # Errors
     ///
-    /// [`Error::DeviceLimit`](crate::Error::DeviceLimit) if the new device needs a coarser offset
+    /// [`Error::DeviceLimit`] if the new device needs a coarser offset
     /// alignment, or cannot hold the buffer or bind the largest value that the arena has held, and
-    /// [`Error::BadOption`](crate::Error::BadOption) if it lacks a stage of the arena's visibility.
+    /// [`Error::BadOption`] if it lacks a stage of the arena's visibility.
     /// On GL, also `Error::BadShader` until you remove each record that `insert_record` refuses there.
     pub fn rebuild(&mut self, device: &Device, queue: &Queue) -> Result<()> {
-        let gpu = Gpu::new(device, queue, self.gpu.label.clone());
-        self.check_limits(&gpu.limits)?;
-        check_visibility(self.groups.visibility, device)?;
+        let gpu = Gpu::new(device, queue, self.gpu.label.clone(), self.gpu.can.visibility)?;
+        self.check_limits(&gpu.can.limits)?;
         #[cfg(feature = "reflect")]
         self.check_records_on(&gpu)?;
-        let alignment = u64::from(self.store.alignment());
-        let largest = gpu.limits.max_buffer_size / alignment * alignment;
+        let (alignment, capacity) = (self.store.alignment(), self.store.capacity());
+        let form = Form::new(&gpu.can, self.lists.form.options, alignment)?;
+        let buffer = ValueBuffers::create(&gpu, capacity, self.buffers.extra_usage)?;
+        fill_new_buffer(&gpu, &buffer.raw, &self.store)?;
+        let tracker = Tracker::new(self.tracker.timeline().successor(), alignment, capacity);
+        self.receipts = Receipts::new(&gpu, &tracker)?;
 
-        let form =
-            Form::new(&gpu, self.lists.form.options, alignment as u32, self.groups.visibility)?;
-        self.targets = Targets::new(&gpu, self.targets.extra_usage, &self.store)?;
-        self.uploader = Uploader::default();
-        self.lists = Lists::new(form, self.lists.frame + 1);
+        self.tracker = tracker;
+        self.store.free_held();
+        self.buffers.rebuild(&gpu, buffer);
+        self.uploader = Uploader::new(Pricing { costs: gpu.can.costs(), ..self.uploader.pricing });
+        self.lists = Lists::new(&gpu, form, self.lists.next_number());
+        let largest = gpu.can.limits.max_buffer_size / u64::from(alignment) * u64::from(alignment);
         self.ceiling = u64::from(self.ceiling).min(largest) as u32;
-        self.terms.costs = gpu.costs();
-        self.groups.begin_frame();
-        self.groups.replace_buffer(&gpu, self.targets.current());
         self.gpu = gpu;
-        self.order.begin_frame();
         self.epoch += 1;
+        Ok(())
+    }
+
+    /// Whether a new device with `limits` can take over.
+    fn check_limits(&self, limits: &wgpu::Limits) -> Result<()> {
+        let refuse = |limit, available, needed| {
+            let cure = "request that limit for the new device, or fill a new arena";
+            Err(Error::DeviceLimit { limit, available, needed, cure })
+        };
+        let (alignment, capacity) = (self.store.alignment(), self.store.capacity().into());
+        let new_alignment = limits.min_uniform_buffer_offset_alignment;
+        if new_alignment > alignment {
+            return refuse(
+                "min_uniform_buffer_offset_alignment",
+                new_alignment.into(),
+                alignment.into(),
+            );
+        }
+        if limits.max_buffer_size < capacity {
+            return refuse("max_buffer_size", limits.max_buffer_size, capacity);
+        }
+        let (binding, largest) =
+            (limits.max_uniform_buffer_binding_size, self.buffers.largest_uniform());
+        if binding < largest {
+            return refuse("max_uniform_buffer_binding_size", binding, largest);
+        }
         Ok(())
     }
 }

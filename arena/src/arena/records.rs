@@ -1,10 +1,11 @@
 //! Values with no Rust type, set and read by name.
 
-use super::Arena;
+use super::state::Arena;
+use crate::error::Result;
 use crate::gpu::Gpu;
-use crate::reflect::{AsRecord, Locator, Record, Schema, Use, Value, carry};
+use crate::reflect::{AsRecord, Locator, Record, Schema, Use, Value, carry, converted};
 use crate::store::Lifetime;
-use crate::{Entry, Result};
+use crate::value::Entry;
 
 /// Values set by name. These calls need the `reflect` feature.
 impl Arena {
@@ -35,7 +36,7 @@ impl Arena {
     /// `@align` that departs from std140.
     pub fn insert_record(&mut self, schema: &Schema) -> Result<Record> {
         let fits_gl = match schema.check_on_gl() {
-            Err(error) if self.gpu.is_gl() => return Err(error),
+            Err(error) if self.gpu.can.is_gl() => return Err(error),
             verdict => verdict.is_ok(),
         };
         let key =
@@ -68,10 +69,19 @@ impl Arena {
         let record = &*entry.as_handle().as_record();
         let place = path.place_in(&record.schema, Use::Write)?;
         value.check(&place.layout, path.text())?;
-        self.check_part(record, place.bytes.end)?;
-        // No code of the caller's runs here, so the value can be written in place.
-        self.order.note_write(record.key.slot.offset);
-        value.write(&place.layout, self.store.write(record.key.slot, place.bytes.clone()));
+        let Some(by_columns) = record.schema.by_columns() else {
+            self.check_part(record, place.bytes.end)?;
+            // No code of the caller's runs here, so the value can be written in place.
+            self.tracker.note_write(record.key.slot.offset);
+            value.write(&place.layout, self.store.write(record.key.slot, place.bytes.clone()));
+            return Ok(());
+        };
+        self.store.apply_logs();
+        let (stored, mut bytes) = (record.schema.layout(), self.bytes(record)?.to_vec());
+        let mut turned = converted(stored, &bytes, by_columns);
+        value.write(&place.layout, &mut turned[place.bytes.clone()]);
+        carry(by_columns, &turned, stored, &mut bytes);
+        self.write(record.key.slot, 0, &bytes);
         Ok(())
     }
 
@@ -88,7 +98,12 @@ impl Arena {
     ) -> Result<V> {
         let record = &*entry.as_handle().as_record();
         let place = path.place_in(&record.schema, Use::Read)?;
-        let bytes = self.bytes_up_to(record, place.bytes.end)?;
+        let bytes = match record.schema.by_columns() {
+            None => self.bytes_up_to(record, place.bytes.end)?,
+            Some(by_columns) => {
+                converted(record.schema.layout(), self.bytes(record)?, by_columns).into()
+            }
+        };
         Ok(V::read(&place.layout, &bytes[place.bytes.clone()]))
     }
 
@@ -134,7 +149,7 @@ impl Arena {
     /// Refuses a move to GL while a record that it would misread is live.
     pub(super) fn check_records_on(&self, gpu: &Gpu) -> Result<()> {
         let live = self.unfit_for_gl.iter().find(|record| self.contains(*record));
-        live.filter(|_| gpu.is_gl()).map_or(Ok(()), |record| record.schema.check_on_gl())
+        live.filter(|_| gpu.can.is_gl()).map_or(Ok(()), |record| record.schema.check_on_gl())
     }
 
     fn note_unfit_for_gl(&mut self, record: Record) {

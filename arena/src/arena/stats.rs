@@ -1,6 +1,6 @@
 //! Accounting for memory.
 
-use super::Arena;
+use super::state::Arena;
 
 /// Where an arena's memory goes. Live, padding, removed and free bytes add up to the capacity.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -12,7 +12,8 @@ pub struct Stats {
     pub live_bytes: u64,
     /// The rest of their slots, and the unused capacity of batches.
     pub padding_bytes: u64,
-    /// Slots removed this frame, which the next `begin_frame` frees.
+    /// Slots removed this frame, which the next `begin_frame` frees, and those that a bundle has
+    /// shown, which wait for the buffer to be replaced.
     pub removed_bytes: u64,
     /// Room for more values.
     pub free_bytes: u64,
@@ -33,8 +34,8 @@ impl Arena {
         let mut stats = Stats {
             capacity: self.store.capacity().into(),
             shadow_bytes: shadow.bytes(),
-            staging_bytes: uploader.staging.bytes() + uploader.scatter.bytes() + for_writes,
-            list_bytes: self.lists.pools.bytes() + self.lists.pages.bytes(),
+            staging_bytes: uploader.bytes() + for_writes,
+            list_bytes: self.lists.bytes(),
             ..Stats::default()
         };
         for allocation in self.store.allocations() {

@@ -2,8 +2,10 @@
 
 use std::borrow::Cow;
 
-use super::Arena;
-use crate::{Entry, Handle, Result, Unpack};
+use super::state::Arena;
+use crate::error::Result;
+use crate::uniform::Unpack;
+use crate::value::{Entry, Handle};
 
 impl Arena {
     /// A value as it was last set, from the arena's own copy: the GPU is not asked.

@@ -3,11 +3,11 @@
 use std::any::type_name;
 use std::ops::Range;
 
-use super::Arena;
-use crate::handle::Key;
-use crate::packing::{pack, slot_size, with_packed, with_slot};
+use super::state::Arena;
+use crate::error::{Error, Result};
 use crate::store::{Lifetime, Request, Slot};
-use crate::{Entry, Error, Handle, Result, Shape, Uniform};
+use crate::uniform::{Uniform, pack, slot_size, with_packed, with_slot};
+use crate::value::{Entry, Handle, Key, Shape};
 
 impl Arena {
     /// Adds a value that lives until it is [removed](Self::remove). Its offset never changes.
@@ -192,10 +192,10 @@ impl Arena {
     }
 
     fn add_slab(&mut self, what: &'static str, shape: Shape, lifetime: Lifetime) -> Result<()> {
-        self.check_fits_binding(what, shape)?;
+        self.gpu.can.check_fits_binding(what, shape)?;
         self.make_room(Request::new(self.aligned(shape.size)))?;
         self.store.add_slab(shape.size as u32, lifetime);
-        self.groups.add_uniform(&self.gpu, what, shape);
+        self.buffers.add_uniform(&self.gpu, what, shape.size);
         Ok(())
     }
 
@@ -225,8 +225,12 @@ impl Arena {
     /// Overwrites a live value from byte `start` on. The next flush sends little more than that.
     #[inline(always)]
     pub(super) fn write(&mut self, slot: Slot, start: usize, bytes: &[u8]) {
-        self.order.note_write(slot.offset);
-        self.store.write(slot, start..start + bytes.len()).copy_from_slice(bytes);
+        let out = self.store.write(slot, start..start + bytes.len());
+        // Engines set a shared value again for each pass, and that changes no picture.
+        if self.tracker.may_be_bound(slot.offset) && out != bytes {
+            self.tracker.note_write(slot.offset);
+        }
+        out.copy_from_slice(bytes);
     }
 
     /// Checks that a value has the bytes `part`, and replaces them with what `pack` writes.

@@ -3,8 +3,9 @@
 //! The result has only types on which WGSL and std140 agree, and members in every gap on which they
 //! do not.
 
+use uniform_arena_layout::{Field, Kind, Layout, Rules, Scalar};
+
 use super::syntax::Language;
-use crate::layout::{Field, Kind, Layout, Rules, Scalar};
 
 /// Uniform arrays and structs lie on multiples of this.
 const ROW: u64 = 16;
@@ -36,8 +37,14 @@ pub(super) fn portable(layout: &Layout, language: Language) -> Layout {
 /// A type that holds one value and takes up a given stride.
 pub(super) struct Cell {
     pub layout: Layout,
-    /// What follows an expression of that type to get at the value, such as `.xy`.
-    pub access: String,
+    access: CellAccess,
+}
+
+enum CellAccess {
+    /// What follows an expression of the cell's type to get at the value, such as `.xy`.
+    Suffix(String),
+    /// The cell has the members of this struct, and more filler.
+    Members(Layout),
 }
 
 impl Cell {
@@ -45,9 +52,41 @@ impl Cell {
         let value = portable(value, language);
         let is_array = matches!(value.kind(), Kind::Array { .. });
         if Rules::Wgsl.stride(value.extent()) == stride && (may_be_array || !is_array) {
-            return Self { layout: value, access: String::new() };
+            return Self { layout: value, access: CellAccess::Suffix(String::new()) };
         }
         Self::padded(value, stride)
+    }
+
+    /// Like [`new`](Self::new). A struct's members are reached alike, whatever the stride.
+    pub fn with_same_members(value: &Layout, stride: u64, language: Language) -> Self {
+        let cell = Self::new(value, stride, false, language);
+        let value = portable(value, language);
+        if value.name().is_none() || value.size() == stride {
+            return cell;
+        }
+        let members = value.members().iter().map(|it| (&*it.name, it.offset, it.layout.clone()));
+        let layout = with_filler(cell.layout.name().unwrap_or_default(), members.collect(), stride);
+        Self { layout, access: CellAccess::Members(value) }
+    }
+
+    /// For a struct that is portable already, and whose members must not be named.
+    pub fn around(value: Layout, stride: u64) -> Self {
+        if value.size() == stride {
+            return Self { layout: value, access: CellAccess::Suffix(String::new()) };
+        }
+        Self::padded(value, stride)
+    }
+
+    /// An expression for the value in `cell`.
+    pub fn value_of(&self, cell: &str) -> String {
+        match &self.access {
+            CellAccess::Suffix(suffix) => format!("{cell}{suffix}"),
+            CellAccess::Members(value) => {
+                let members: Vec<_> =
+                    value.members().iter().map(|it| format!("{cell}.{}", it.name)).collect();
+                format!("{}({})", value.name().unwrap_or_default(), members.join(", "))
+            }
+        }
     }
 
     /// The type of a whole uniform variable, which WebGL2 wants in whole rows.
@@ -61,7 +100,10 @@ impl Cell {
             let wide = Layout::vector(scalar, 4);
             if wide.size() == stride {
                 let len = (value.size() / scalar.size()) as usize;
-                return Self { layout: wide, access: format!(".{}", &"xyzw"[..len]) };
+                return Self {
+                    layout: wide,
+                    access: CellAccess::Suffix(format!(".{}", &"xyzw"[..len])),
+                };
             }
         }
         // `array<vec4f, 2>` goes in as `array_vec4f_2`. GLSL reserves double underscores.
@@ -69,7 +111,7 @@ impl Cell {
         let words = name.split(['<', '>', ',', ' ', '_']).filter(|word| !word.is_empty());
         let name = words.collect::<Vec<_>>().join("_");
         let layout = with_filler(&name, vec![(WRAPPED, 0, value)], stride);
-        Self { layout, access: format!(".{WRAPPED}") }
+        Self { layout, access: CellAccess::Suffix(format!(".{WRAPPED}")) }
     }
 }
 

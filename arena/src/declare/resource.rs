@@ -4,7 +4,7 @@ use wgpu::{
     BindingType, SamplerBindingType, StorageTextureAccess, TextureSampleType, TextureViewDimension,
 };
 
-use super::Binding;
+use super::items::Binding;
 use super::syntax::Language;
 
 /// The declaration of a texture or a sampler, or else the reason that there is none.

@@ -2,41 +2,21 @@
 
 use std::collections::HashMap;
 
+use uniform_arena_layout::{Elements, Kind, Layout, Scalar};
+
+use super::items::{Binding, Item};
 use super::names::{self, Scope};
 use super::portable::{Cell, portable};
 use super::syntax::Language;
-use super::{Array, Binding, Holds, Item};
-use crate::layout::{Kind, Layout, Rules, Scalar};
-use crate::{Access, Error, Result};
+use crate::error::{Error, Result};
 
-pub(super) fn write(items: &[Item], language: Language) -> Result<String> {
-    let mut source = Source {
-        language,
-        directive: None,
-        constants: Vec::new(),
-        structs: Vec::new(),
-        bindings: Vec::new(),
-        globals: HashMap::new(),
-        bound: HashMap::new(),
-    };
-    items.iter().try_for_each(|item| source.add(item))?;
-    let directive = source.directive.map(String::from);
-    Ok(directive
-        .into_iter()
-        .chain(source.constants)
-        .chain(source.structs)
-        .chain(source.bindings)
-        .collect::<Vec<_>>()
-        .join("\n"))
-}
-
-struct Source {
-    language: Language,
+pub(super) struct Source {
+    pub language: Language,
     directive: Option<&'static str>,
     /// One paragraph for each type.
     constants: Vec<String>,
-    structs: Vec<String>,
-    bindings: Vec<String>,
+    pub structs: Vec<String>,
+    pub bindings: Vec<String>,
     /// Every name at module scope, with its type if it is a struct.
     globals: HashMap<String, Option<Layout>>,
     /// The name that was given to each group and binding.
@@ -44,7 +24,31 @@ struct Source {
 }
 
 impl Source {
-    fn add(&mut self, item: &Item) -> Result<()> {
+    pub fn new(language: Language) -> Self {
+        Self {
+            language,
+            directive: None,
+            constants: Vec::new(),
+            structs: Vec::new(),
+            bindings: Vec::new(),
+            globals: HashMap::new(),
+            bound: HashMap::new(),
+        }
+    }
+
+    pub fn finish(self) -> String {
+        let directive = self.directive.map(String::from).into_iter();
+        directive
+            .chain(self.constants)
+            .chain(self.structs)
+            .chain(self.bindings)
+            .collect::<Vec<_>>()
+            .join("\n")
+    }
+
+    /// Adds one of `items`.
+    #[cfg_attr(not(feature = "__gpu"), expect(unused_variables, reason = "only arrays need them"))]
+    pub fn add(&mut self, item: &Item, items: &[Item]) -> Result<()> {
         let language = self.language;
         match item {
             Item::Type(layout) => self.add_structs(&portable(layout.innermost(), language)),
@@ -56,7 +60,11 @@ impl Source {
                 self.bindings.push(language.uniform(binding, &value));
                 Ok(())
             }
-            Item::Array(array) => self.add_array(array),
+            #[cfg(feature = "__gpu")]
+            Item::Array(array) => self.add_array(array, items),
+            #[cfg(feature = "__gpu")]
+            Item::OwnStruct { .. } => Ok(()),
+            #[cfg(feature = "__gpu")]
             Item::Resource { binding, ty } => {
                 self.claim(&binding.name, None)?;
                 self.claim_binding(binding)?;
@@ -65,60 +73,9 @@ impl Source {
                     .push(variable.map_err(|problem| self.refuse(&binding.name, problem))?);
                 Ok(())
             }
+            #[cfg(feature = "__gpu")]
             Item::Taken(binding) => self.claim_binding(binding),
         }
-    }
-
-    fn add_array(&mut self, array: &Array) -> Result<()> {
-        let Array { ref binding, holds, ref element, stride, window_len, access } = *array;
-        let (language, function) = (self.language, &binding.name);
-        let named = |suffix: &str, index| Binding {
-            name: format!("{}_{suffix}", function.trim_end_matches('_')),
-            index,
-            ..*binding
-        };
-        let (suffix, parameter) = match holds {
-            Holds::Batch => ("batch", "instance"),
-            Holds::List => ("list", "instance"),
-            Holds::Pool => ("pool", "index"),
-        };
-        // WebGL2 has no arrays of arrays, and is what uniform windows are for.
-        let cell = Cell::new(element, stride.into(), false, language);
-        let values = named(suffix, binding.index);
-        self.claim(function, None)?;
-        self.claim_binding(binding)?;
-        self.add_variable(&values.name, &cell.layout)?;
-        match access {
-            Access::Uniform => {
-                let window = Layout::array(Rules::Wgsl, cell.layout, window_len.into());
-                self.bindings.push(language.uniform(&values, &window));
-            }
-            Access::Storage => self.add_storage(function, &values, &cell.layout)?,
-        }
-
-        let mut position = parameter.to_owned();
-        if (holds, access) == (Holds::List, Access::Storage) {
-            let (indices, index) = (named("indices", 1), Layout::scalar(Scalar::U32));
-            self.claim_binding(&indices)?;
-            self.add_variable(&indices.name, &index)?;
-            self.add_storage(function, &indices, &index)?;
-            position = language.position_in_list(&indices.name);
-        }
-        let value = format!("{}[{position}]{}", values.name, cell.access);
-        self.bindings.push(language.function(
-            function,
-            parameter,
-            &portable(element, language),
-            &value,
-        ));
-        Ok(())
-    }
-
-    fn add_storage(&mut self, function: &str, binding: &Binding, element: &Layout) -> Result<()> {
-        let problem = "the language has no storage buffers; use `Access::Uniform`";
-        let variable = self.language.storage(binding, element);
-        self.bindings.push(variable.ok_or_else(|| self.refuse(function, problem))?);
-        Ok(())
     }
 
     fn add_constants(&mut self, constants: &[(String, u32)]) -> Result<()> {
@@ -132,19 +89,21 @@ impl Source {
         Ok(())
     }
 
-    fn add_variable(&mut self, name: &str, layout: &Layout) -> Result<()> {
+    pub fn add_variable(&mut self, name: &str, layout: &Layout) -> Result<()> {
         self.add_structs(layout)?;
+        self.check_not_empty(name, layout)?;
         self.allow_scalar(name, layout)?;
         self.claim(name, None)?;
         self.language.block_name(name).map_or(Ok(()), |block| self.claim(&block, None))
     }
 
-    fn add_structs(&mut self, layout: &Layout) -> Result<()> {
+    pub fn add_structs(&mut self, layout: &Layout) -> Result<()> {
         for layout in layout.structs() {
             let name = layout.name().unwrap_or_default();
-            if self.globals.get(name).is_some_and(|known| known.as_ref() == Some(layout)) {
+            if self.has_struct(layout) {
                 continue;
             }
+            self.check_not_empty(name, layout)?;
             self.claim(name, Some(layout))?;
             for member in layout.members() {
                 let path = format!("{name}.{}", member.name);
@@ -157,6 +116,19 @@ impl Source {
             self.structs.push(self.language.structure(name, layout));
         }
         Ok(())
+    }
+
+    pub fn has_struct(&self, layout: &Layout) -> bool {
+        let known = layout.name().and_then(|name| self.globals.get(name));
+        known.is_some_and(|known| known.as_ref() == Some(layout))
+    }
+
+    fn check_not_empty(&self, name: &str, layout: &Layout) -> Result<()> {
+        if layout.walk(Elements::First, |part| part.size() == 0).next().is_none() {
+            return Ok(());
+        }
+        Err(self
+            .refuse(name, "no shader can hold a type of 0 bytes; give it a member or an element"))
     }
 
     fn allow_scalar(&mut self, name: &str, layout: &Layout) -> Result<()> {
@@ -173,7 +145,7 @@ impl Source {
         Ok(())
     }
 
-    fn claim(&mut self, name: &str, structure: Option<&Layout>) -> Result<()> {
+    pub fn claim(&mut self, name: &str, structure: Option<&Layout>) -> Result<()> {
         let cure = match structure {
             Some(_) => "give the struct `#[uniform(rename = \"…\")]`",
             None => "choose another",
@@ -195,7 +167,7 @@ impl Source {
         problem.map_or(Ok(()), |problem| Err(self.refuse(name, &format!("{problem}; {cure}"))))
     }
 
-    fn claim_binding(&mut self, Binding { group, index, name }: &Binding) -> Result<()> {
+    pub fn claim_binding(&mut self, Binding { group, index, name }: &Binding) -> Result<()> {
         match self.bound.insert((*group, *index), name.clone()) {
             Some(first) if self.language.has_binding_numbers() => {
                 let problem = format!(
@@ -207,7 +179,7 @@ impl Source {
         }
     }
 
-    fn refuse(&self, name: &str, problem: &str) -> Error {
+    pub fn refuse(&self, name: &str, problem: &str) -> Error {
         let language = self.language.name();
         Error::Undeclarable { name: name.into(), language, problem: problem.into() }
     }

@@ -1,7 +1,8 @@
 //! How each language spells types, structs, bindings and functions.
 
-use super::Binding;
-use crate::layout::{Kind, Layout, Scalar};
+use uniform_arena_layout::{Kind, Layout, Scalar};
+
+use super::items::Binding;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Language {
@@ -95,35 +96,27 @@ impl Language {
         }
     }
 
-    /// Where the value of `instance` lies, in a list whose `indices` are in storage. The `list`
-    /// module explains it. Both branches are evaluated, so the first stays within the array.
-    pub fn position_in_list(self, indices: &str) -> String {
+    /// How many elements an array in storage has, as a `u32`.
+    pub fn length_of(self, array: &str) -> String {
         if self == Self::Wgsl {
-            let len = format!("arrayLength(&{indices})");
-            format!(
-                "select({indices}[min(instance, {len} - 1u)], instance - {len}, instance >= {len})"
-            )
+            format!("arrayLength(&{array})")
         } else {
-            let len = format!("uint({indices}.length())");
-            format!("instance < {len} ? {indices}[min(instance, {len} - 1u)] : instance - {len}")
+            format!("uint({array}.length())")
         }
     }
 
-    /// A function of one `u32`.
     pub fn function(
         self,
         name: &str,
-        parameter: &str,
+        parameter: (&str, &Layout),
         result: &Layout,
-        expression: &str,
+        body: &str,
     ) -> String {
-        let result = self.type_name(result);
-        let signature = match self {
-            Self::Wgsl => format!("fn {name}({parameter}: u32) -> {result}"),
-            Self::Glsl450 => format!("{result} {name}(uint {parameter})"),
-            Self::GlslEs300 => format!("{result} {name}(highp uint {parameter})"),
-        };
-        format!("{signature} {{\n    return {expression};\n}}\n")
+        let (parameter, result) = (self.typed(parameter.0, parameter.1), self.type_name(result));
+        match self {
+            Self::Wgsl => format!("fn {name}({parameter}) -> {result} {{\n{body}}}\n"),
+            _ => format!("{result} {name}({parameter}) {{\n{body}}}\n"),
+        }
     }
 
     fn typed(self, name: &str, layout: &Layout) -> String {

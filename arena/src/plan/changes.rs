@@ -24,6 +24,14 @@ pub(crate) struct Marks {
     pub first: u32,
 }
 
+impl Marks {
+    /// From the first byte of a run of its values to the last.
+    #[inline]
+    pub fn span(&self, run: Range<u32>) -> Span {
+        self.offset + run.start * self.stride..self.offset + (run.end - 1) * self.stride + self.size
+    }
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Changes {
     /// Whole values, each once, by offset.
@@ -43,6 +51,7 @@ impl Changes {
         self.values.clear();
         self.parts.clear();
         self.stale.clear();
+        (self.bytes, self.records) = (0, 0);
     }
 
     pub fn count(&mut self) {

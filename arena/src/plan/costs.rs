@@ -1,6 +1,6 @@
 //! What the planner believes each way of uploading costs.
 
-use super::Changes;
+use super::changes::Changes;
 
 /// The planner's cost model: nanoseconds until the GPU is done, CPU time included.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,12 +22,8 @@ pub struct Costs {
     pub per_scattered_byte: f64,
     /// Packing one byte of a pool, which has no packed copy, on top of copying or scattering it.
     pub per_packed_byte: f64,
-    /// Has no effect.
-    #[deprecated(since = "0.1.1", note = "it has no effect")]
-    pub mirror_from: u32,
 }
 
-#[expect(deprecated, reason = "`mirror_from` still needs a value")]
 impl Costs {
     /// From the `route/` benchmarks, on which lavapipe and llvmpipe agree within a third.
     pub(crate) const SOFTWARE: Self = Self {
@@ -44,7 +40,6 @@ impl Costs {
         per_scattered_byte: 1.3,
         // An estimate: about as much again as the copy.
         per_packed_byte: 0.3,
-        mirror_from: 256 << 10,
     };
 
     /// From the same benchmarks on an NVIDIA H100 under Vulkan.

@@ -1,9 +1,11 @@
 use proptest::prelude::*;
 
-use super::*;
+use super::changes::*;
+use super::choice::*;
+use super::costs::Costs;
 
 /// A copy costs as much as 1,000 bytes, and a scatter as much as ten copies.
-fn terms(forced: Option<Route>) -> Terms {
+fn terms(forced: Option<Route>) -> Pricing {
     let costs = Costs {
         per_copy: 1000.0,
         per_copied_byte: 1.0,
@@ -13,7 +15,7 @@ fn terms(forced: Option<Route>) -> Terms {
         per_scattered_byte: 2.0,
         ..Costs::SOFTWARE
     };
-    Terms { costs, forced }
+    Pricing { costs, forced }
 }
 
 /// Changes to values of 16 bytes that lie 256 apart, with a mask for each 64 of them.
@@ -32,7 +34,7 @@ fn changes(words: &[u64]) -> Changes {
     changes
 }
 
-fn plan(changes: &Changes, terms: Terms, can_scatter: bool) -> Plan {
+fn plan(changes: &Changes, terms: Pricing, can_scatter: bool) -> Plan {
     let mut plan = Plan { clears: vec![1..2, 3..4], copies: vec![1..2, 3..4], scatter: true };
     plan.choose(changes, terms, can_scatter);
     plan
@@ -57,7 +59,7 @@ fn many_lone_changes_are_scattered_where_the_device_can() {
 #[test]
 fn changes_that_lie_close_are_priced_as_cached() {
     let costs = Costs { per_cached_byte: 0.01, cache_bytes: 64 * 256, ..terms(None).costs };
-    let route = |words| plan(&changes(words), Terms { costs, forced: None }, false).route();
+    let route = |words| plan(&changes(words), Pricing { costs, forced: None }, false).route();
     assert_eq!(route(&[1, 1]), Route::OneCopy);
     assert_eq!(route(&[1, 0, 1]), Route::MergedCopies);
 }
@@ -99,7 +101,7 @@ proptest! {
         let words: Vec<_> = words.iter().map(|(a, b, c)| a & b & c).collect();
         let mut changes = Changes { parts, stale, ..changes(&words) };
         changes.count();
-        let terms = Terms { costs: Costs { per_copy, ..terms(None).costs }, forced: None };
+        let terms = Pricing { costs: Costs { per_copy, ..terms(None).costs }, forced: None };
         let plan = plan(&changes, terms, can_scatter);
         if plan.scatter {
             prop_assert!(can_scatter && plan.copies.is_empty());

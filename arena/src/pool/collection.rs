@@ -12,9 +12,9 @@ use super::id::Id;
 use super::owned_id::OwnedId;
 use super::owners::{Dropped, Owners};
 use super::slot_set::{SlotSet, WORD};
-use crate::packing::with_slot;
 use crate::plan::ones;
 use crate::uniform::Uniform;
+use crate::uniform::with_slot;
 
 /// Many values of one type that come, go and change, and stay on the GPU between frames.
 ///

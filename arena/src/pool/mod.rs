@@ -14,6 +14,7 @@ mod slot_set;
 
 pub(crate) use changed::Backlog;
 pub use collection::Pool;
+pub(crate) use id::INDEX_SHIFT;
 pub use id::Id;
 pub(crate) use identity::Identity;
 pub use iter::{Iter, IterMut};

@@ -32,6 +32,7 @@ impl<T> Pool<T> {
 
     /// A backlog that starts with every value, and gains each later change: one of a skipped field
     /// too, and the drop of a value's last owner.
+    #[allow(dead_code, reason = "for the draw order")]
     pub(crate) fn add_reader(&self) -> Backlog {
         self.changed.lock().add_reader(&self.occupied, Reads::Everything)
     }
@@ -47,27 +48,30 @@ impl<T> Pool<T> {
         self.changed.lock().hand_over();
     }
 
-    /// Writes the indices of `ids` to the start of `memory`, unless the pool lacks one of them.
+    /// Writes the indices of `ids` to `memory` from `start` on, unless the pool lacks one of them.
+    /// Returns where they end.
     #[inline(always)]
-    pub(crate) fn find_indices<'a>(
+    pub(crate) fn find_indices(
         &self,
         mut ids: impl Iterator<Item: Borrow<Id<T>>>,
-        memory: &'a mut Vec<u32>,
-    ) -> Result<&'a [u32]> {
-        let (is_live, mut len) = (self.generations.checker(), 0);
+        memory: &mut Vec<u32>,
+        start: usize,
+    ) -> Result<usize> {
+        let (is_live, mut len) = (self.generations.checker(), start);
         loop {
             // Filling a slice keeps the loop in registers, as pushing would not.
             for place in &mut memory[len..] {
                 let Some(id) = ids.next().map(|id| *id.borrow()) else { break };
                 if !is_live(id) {
-                    return Err(self.refuse_listed(id, len));
+                    return Err(self.refuse_listed(id, len - start));
                 }
                 *place = id.index();
                 len += 1;
             }
             if len < memory.len() {
-                return Ok(&memory[..len]);
+                return Ok(len);
             }
+            memory.try_reserve(INDICES_AT_ONCE).map_err(|_| no_memory(len - start))?;
             memory.resize(len + INDICES_AT_ONCE, 0);
         }
     }
@@ -77,4 +81,16 @@ impl<T> Pool<T> {
         let (position, foreign) = (position as u64, !self.generations.issued(id));
         Error::DeadId { pool: type_name::<T>(), position, index: id.index(), foreign }
     }
+}
+
+#[cold]
+fn no_memory(ids: usize) -> Error {
+    let problem = |_| format!("this program has no memory for a list of more than {ids} ids");
+    Error::out_of_range(
+        "ids of a list",
+        ids + 1,
+        0..ids + 1,
+        "split it, and see that it ends",
+        problem,
+    )
 }

@@ -50,6 +50,19 @@ impl SlotSet {
         self.masks().map(|(_, mask)| mask.count_ones() as usize).sum()
     }
 
+    pub fn first(&self) -> Option<u32> {
+        self.first_from(0)
+    }
+
+    /// One past its last member.
+    pub fn end(&self) -> u32 {
+        let groups = self.summary.iter().enumerate().rev().filter(|&(_, &used)| used != 0);
+        let mut words =
+            groups.flat_map(|(group, _)| (0..WORD).rev().map(move |it| group as u32 * WORD + it));
+        let last = words.find(|&word| self.mask(word) != 0);
+        last.map_or(0, |word| (word + 1) * WORD - self.mask(word).leading_zeros())
+    }
+
     /// Each group of 64 slots that has a member: its first slot, and a bit for each member.
     #[inline]
     pub fn masks(&self) -> impl Iterator<Item = (u32, u64)> {

@@ -1,65 +1,12 @@
 //! Compares a Rust type with a shader's.
 
-use std::fmt;
-
 use uniform_arena_layout::read::filler::{self, is_filler_word};
 use uniform_arena_layout::read::{Block, Packing};
 use uniform_arena_layout::restate::{Identity, identity};
+use uniform_arena_layout::{Kind, Layout, Member, Rules, Scalar};
 
-use crate::Shape;
 use crate::declare::wgsl_type;
-use crate::layout::{Kind, Layout, Member, Rules, Scalar};
-
-/// A member on which a Rust type and a shader disagree.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub struct Difference {
-    /// The member, such as `lamps[0].range`; an array's first element stands for them all.
-    /// It is empty for the whole value.
-    pub path: String,
-    /// What Rust has by that name, if anything.
-    pub rust: Option<Found>,
-    /// What the shader has by that name, if anything.
-    pub shader: Option<Found>,
-    /// Whether Rust has a struct of one field where the shader has that field bare.
-    is_wrapped: bool,
-}
-
-/// One side of a [`Difference`].
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub struct Found {
-    /// Bytes from the start of the value.
-    pub offset: u64,
-    /// Its type as WGSL would write it, with the stride or size where that is the difference.
-    pub type_name: String,
-}
-
-impl fmt::Display for Difference {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let describe = |side: &Option<Found>| match side {
-            Some(Found { offset, type_name }) => format!("{type_name} at offset {offset}"),
-            None => "missing".into(),
-        };
-        match &*self.path {
-            "" => write!(f, "the whole value")?,
-            path => write!(f, "`{path}`")?,
-        }
-        write!(
-            f,
-            " is {} in Rust, and {} in the shader",
-            describe(&self.rust),
-            describe(&self.shader)
-        )?;
-        match &self.rust {
-            Some(Found { type_name, .. }) if self.is_wrapped => write!(
-                f,
-                "; a struct takes whole rows of 16 bytes, so put `#[uniform(transparent)]` on `{type_name}`"
-            ),
-            _ => Ok(()),
-        }
-    }
-}
+use crate::error::{Difference, Found};
 
 /// `stride` is that of the shader's array of these blocks, if it has one.
 pub(super) fn differences(
@@ -95,7 +42,9 @@ pub(super) fn differences(
     } else if let Some(stride) = stride.filter(|&stride| stride != packed) {
         let [ours, theirs] = [packed, stride].map(|stride| format!(" with stride {stride}"));
         found.push(Difference::new("", rust.found(&ours), shader.found(&theirs)));
-    } else if open.is_none() && shader.layout.size() > Shape::uniform(rust.layout.size()).size {
+    } else if open.is_none()
+        && shader.layout.size() > rust.layout.size().max(1).next_multiple_of(16)
+    {
         let [rust, shader] =
             [rust, shader].map(|it| it.found(&format!(" of {} bytes", it.layout.size())));
         found.push(Difference::new("", rust, shader));

@@ -3,12 +3,12 @@
 use std::array;
 
 use half::f16;
+use uniform_arena_layout::{Kind, Layout, Member, Scalar};
 
 use super::path::{Elements, no_such_name};
 use super::value::sealed::{self, Numbers};
 use crate::declare::wgsl_type;
-use crate::layout::{Kind, Layout, Member, Scalar};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// A value of any shader type, for an editor or a file format that knows no Rust type for it.
 ///

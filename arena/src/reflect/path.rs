@@ -6,12 +6,14 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Range;
 
+use uniform_arena_layout::{Kind, Layout};
+
+use super::schema::Schema;
+use super::value::Value;
 use super::value::sealed::Numbers;
-use super::{Schema, Value};
 use crate::declare::wgsl_type;
-use crate::handle::About;
-use crate::layout::{Kind, Layout};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
+use crate::uniform::About;
 
 /// An unknown name comes with this many of the nearest.
 const SUGGESTIONS: usize = 5;
@@ -36,10 +38,15 @@ pub struct Place {
     pub(crate) layout: Layout,
 }
 
-impl<V: Value> Path<V> {
-    pub(super) fn resolve(schema: &Schema, text: &str) -> Result<Self> {
-        let place = locate::<V>(schema, text, Use::Read)?;
-        Ok(Self { schema: schema.clone(), text: text.into(), place, about: PhantomData })
+impl Schema {
+    /// Looks up a member, such as `lamps[2].color`, once for any number of writes and reads.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoSuchName`], [`Error::BadPath`] or [`Error::WrongType`].
+    pub fn path<V: Value>(&self, path: &str) -> Result<Path<V>> {
+        let place = locate::<V>(self, path, Use::Read)?;
+        Ok(Path { schema: self.clone(), text: path.into(), place, about: PhantomData })
     }
 }
 
@@ -128,7 +135,7 @@ fn locate<V: Value>(schema: &Schema, path: &str, purpose: Use) -> Result<Place> 
 
 /// Follows `path` from the top of a schema.
 fn find(schema: &Schema, path: &str) -> Result<(u64, Layout)> {
-    let (mut offset, mut layout) = (0, schema.layout().clone());
+    let (mut offset, mut layout) = (0, schema.by_columns().unwrap_or(schema.layout()).clone());
     let mut rest = path.trim();
     let mut at_start = true;
     while !rest.is_empty() {

@@ -3,10 +3,12 @@
 use std::borrow::Cow;
 use std::hash::{Hash, Hasher};
 
-use super::Schema;
-use crate::binding::{ValueType, View, sealed::Bindable};
-use crate::handle::{Key, sealed::Entry};
-use crate::{Handle, Owned, Uniform};
+use super::schema::Schema;
+use crate::group::GroupLayoutBuilder;
+use crate::uniform::Uniform;
+use crate::value::{
+    Handle, Key, Ownable, Owned, SealedBindable, SealedEntry, SealedOwnable, ValueType, View,
+};
 
 /// Names a value whose type is a [`Schema`]. It goes wherever a
 /// [`Handle`] does: to `bind`, `offset`, `bytes` or `remove`.
@@ -96,7 +98,7 @@ impl Hash for Record {
     }
 }
 
-impl Entry for Record {
+impl SealedEntry for Record {
     type Handle = Self;
     type Content = Self;
 
@@ -116,13 +118,27 @@ impl Entry for Record {
     }
 }
 
-impl Bindable for Record {
+impl SealedBindable for Record {
     #[inline]
     fn view(&self) -> View {
         View::of_slot(self.key, self.schema.shape())
     }
 
     fn value_type(&self) -> ValueType {
-        ValueType::Schema(self.schema.clone())
+        self.schema.value_type()
+    }
+}
+
+impl SealedOwnable for Record {}
+
+impl Ownable for Record {
+    type Handle = Self;
+}
+
+impl GroupLayoutBuilder {
+    /// Like [`value`](Self::value), for a record. The shader that `schema` was read from declares
+    /// it, so [`Declarations`](crate::Declarations) does not. It needs the `reflect` feature.
+    pub fn record(self, binding: u32, schema: &Schema) -> Self {
+        self.fixed(binding, schema.name(), schema.value_type(), schema.shape())
     }
 }

@@ -3,13 +3,12 @@
 use std::fmt::Display;
 use std::path::PathBuf;
 
-use uniform_arena_layout::Elements;
 use uniform_arena_layout::read::{Block, Reader, Shader, Space};
+use uniform_arena_layout::{Elements, Kind, Layout};
 
-use super::schema::bad_shader;
-use super::{Schema, path};
-use crate::Result;
-use crate::layout::{Kind, Layout};
+use super::path;
+use super::schema::{Schema, bad_shader};
+use crate::error::{Error, Result};
 
 /// A shader, read as the inspector reads it: with macros, includes and imports.
 ///
@@ -99,7 +98,7 @@ impl Source {
     ///
     /// # Errors
     ///
-    /// [`Error::BadShader`](crate::Error::BadShader), as for [`Schema::from_wgsl`], or if an
+    /// [`Error::BadShader`], as for [`Schema::from_wgsl`], or if an
     /// undefined macro hides a block, an imported uniform cannot be laid out, or a template's hole
     /// may declare one.
     pub fn uniforms(&self) -> Result<Vec<Schema>> {
@@ -127,6 +126,31 @@ impl Source {
     }
 }
 
+impl Schema {
+    /// Reads the uniform, storage or immediate variable called `name`, or else the struct.
+    /// [`Source`] does the same with macros and imports.
+    ///
+    /// Only declarations are read, so a mistake inside a function is left for wgpu to report.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoSuchName`], or [`Error::BadShader`] if the source is malformed, its address space
+    /// refuses the type, wgpu would accept it and read other offsets than WGSL says, or an undefined
+    /// macro could change it.
+    pub fn from_wgsl(source: &str, name: &str) -> Result<Self> {
+        Source::wgsl(source).schema(name)
+    }
+
+    /// Reads every uniform variable, in source order.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::BadShader`], as for [`from_wgsl`](Self::from_wgsl).
+    pub fn all_from_wgsl(source: &str) -> Result<Vec<Self>> {
+        Source::wgsl(source).uniforms()
+    }
+}
+
 /// The struct `name` as `block` lays it out, and the stride of a storage block's array of it.
 fn held_struct(block: &Block, name: &str) -> Option<(Block, Option<u64>)> {
     let layout = block.layout.structs().into_iter().find(|it| it.name() == Some(name))?;
@@ -144,7 +168,7 @@ fn held_struct(block: &Block, name: &str) -> Option<(Block, Option<u64>)> {
     Some((held, stride.filter(|_| block.space != Space::Uniform)))
 }
 
-fn unknown(shader: &Shader, name: &str) -> crate::Error {
+fn unknown(shader: &Shader, name: &str) -> Error {
     let left_out = shader.left_out.iter().find(|(it, _)| it == name).map(|(_, reason)| reason);
     let skipped = shader.skipped.iter().find(|it| it.name == name).map(|it| &it.reason);
     let quoted = format!("`{name}`");

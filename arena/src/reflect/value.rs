@@ -2,8 +2,9 @@
 
 use std::array;
 
-use crate::Result;
-use crate::layout::{Kind, Layout, Scalar};
+use uniform_arena_layout::{Kind, Layout, Scalar};
+
+use crate::error::Result;
 
 /// A Rust value that can be written to a member of a [`Record`](super::Record), and read back.
 ///
@@ -170,36 +171,3 @@ impl<V: Static, const N: usize> sealed::Value for [V; N] {
 }
 
 impl<V: Static, const N: usize> Static for [V; N] {}
-
-/// Implements `Value` for a type of one [`Kind`] that converts to and from an array.
-#[allow(unused_macros, reason = "every version of glam is optional")]
-macro_rules! converted {
-    ($kind:ident, $ty:ty => $plain:ty, $to:expr, $from:expr) => {
-        const _: () = {
-            use $crate::layout::{Kind, Layout};
-            use $crate::reflect::value::sealed::{Numbers, Static, Value};
-
-            impl Value for $ty {
-                fn fits(layout: &Layout, numbers: Numbers) -> bool {
-                    matches!(layout.kind(), Kind::$kind { .. }) && <$plain>::fits(layout, numbers)
-                }
-
-                #[inline]
-                fn write(&self, layout: &Layout, out: &mut [u8]) {
-                    let to_plain: fn(&Self) -> $plain = $to;
-                    to_plain(self).write(layout, out);
-                }
-
-                #[inline]
-                fn read(layout: &Layout, bytes: &[u8]) -> Self {
-                    let from_plain: fn($plain) -> Self = $from;
-                    from_plain(<$plain>::read(layout, bytes))
-                }
-            }
-
-            impl Static for $ty {}
-        };
-    };
-}
-#[allow(unused_imports, reason = "every version of glam is optional")]
-pub(crate) use converted;

@@ -45,6 +45,14 @@ pub(super) fn zeroed_lines(bytes: usize) -> Box<[CacheLine]> {
     vec![CacheLine::zeroed(); bytes.div_ceil(size_of::<CacheLine>())].into()
 }
 
+/// Two bits for each of 64 slots.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Word {
+    pub dirty: u64,
+    /// Whether some value that the slot's owner gave it has been flushed.
+    pub flushed: u64,
+}
+
 /// A block's values, back to back.
 #[derive(Debug, Default)]
 pub(crate) struct Block {
@@ -54,9 +62,9 @@ pub(crate) struct Block {
     pub(super) lines: Box<[CacheLine]>,
     /// The slots that a slab has given up, and stores nothing for.
     missing: u64,
-    /// A bit for each changed slot below 64, apart from the rest so that a slab follows no pointer.
-    first_dirty: u64,
-    other_dirty: Box<[u64]>,
+    /// For the slots below 64, apart from the rest so that a slab follows no pointer.
+    first_word: Word,
+    other_words: Box<[Word]>,
     /// Slots, below 64, of which a part has changed.
     pub(super) patched: u64,
 }
@@ -67,7 +75,7 @@ impl Block {
             geometry,
             len: geometry.slots,
             lines: zeroed_lines(geometry.size as usize * geometry.slots as usize),
-            other_dirty: vec![0; (geometry.slots as usize - 1) / 64].into(),
+            other_words: vec![Word::default(); (geometry.slots as usize - 1) / 64].into(),
             ..Self::default()
         }
     }
@@ -96,26 +104,26 @@ impl Block {
             at += bytes.len();
         }
         (self.lines, self.missing) = (lines, self.missing | slots);
-        self.first_dirty &= !slots;
+        self.first_word.dirty &= !slots;
     }
 
     /// Whether the GPU has yet to see some byte of `slots`.
     #[inline]
     pub fn is_dirty(&self, slots: Range<u32>) -> bool {
         let patched = self.patched.checked_shr(slots.start).is_some_and(|bits| bits & 1 == 1);
-        patched || masks(slots).any(|(word, mask)| self.dirty(word) & mask != 0)
+        patched || masks(slots).any(|(word, mask)| self.word(word).dirty & mask != 0)
     }
 
     /// The bits of 64 slots. Past the last slot, none is set.
     #[inline]
-    pub(super) fn dirty(&self, word: u32) -> u64 {
-        let Some(other) = word.checked_sub(1) else { return self.first_dirty };
-        self.other_dirty.get(other as usize).copied().unwrap_or(0)
+    pub(super) fn word(&self, word: u32) -> Word {
+        let Some(other) = word.checked_sub(1) else { return self.first_word };
+        self.other_words.get(other as usize).copied().unwrap_or_default()
     }
 
     #[inline(always)]
-    pub(super) fn dirty_mut(&mut self, word: u32) -> &mut u64 {
-        word.checked_sub(1).map_or(&mut self.first_dirty, |at| &mut self.other_dirty[at as usize])
+    pub(super) fn word_mut(&mut self, word: u32) -> &mut Word {
+        word.checked_sub(1).map_or(&mut self.first_word, |at| &mut self.other_words[at as usize])
     }
 
     /// How many stored values come before `slot`.

@@ -4,7 +4,9 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use parking_lot::Mutex;
 
-use super::{IDLE_FRAMES, Shadow, Slot};
+use super::idle::Idle;
+use super::shadow::Shadow;
+use super::slots::Slot;
 use crate::plan::ROW;
 
 /// One writer's sets: their slots, and their packed bytes back to back.
@@ -12,8 +14,7 @@ use crate::plan::ROW;
 pub(crate) struct Log {
     slots: Vec<Slot>,
     bytes: Vec<u8>,
-    /// Frames since a writer needed a log about this large.
-    idle_frames: u64,
+    idle: Idle,
 }
 
 impl Log {
@@ -85,20 +86,14 @@ impl Logs {
                 (bytes, rest) = rest.split_at(shadow.block(slot.block).geometry.size as usize);
                 shadow.write(slot.block, slot.index, 0..bytes.len()).copy_from_slice(bytes);
             }
-            // A log that grew by doubling is at least half full.
-            if log.bytes.len() >= log.bytes.capacity() / 4 {
-                log.idle_frames = 0;
-            }
+            log.idle.note_use(log.bytes.len() as u64, log.bytes.capacity() as u64);
             log.bytes.clear();
             self.spare.get_mut().push(log);
         }
     }
 
     pub(super) fn begin_frame(&mut self) {
-        self.spare.get_mut().retain_mut(|log| {
-            log.idle_frames += 1;
-            log.idle_frames <= IDLE_FRAMES
-        });
+        self.spare.get_mut().retain_mut(|log| log.idle.outlasts_frame());
     }
 
     pub(super) fn release(&mut self) {

@@ -2,8 +2,10 @@
 
 use std::cmp::Reverse;
 
-use super::slots::Claims;
-use super::{Block, Lifetime, Request, Store};
+use super::block::Block;
+use super::slots::{Claims, Lifetime};
+use super::space::Request;
+use super::state::Store;
 use crate::plan::{Span, merge, runs};
 
 /// Breaking slabs up makes later blocks small, so a buffer grows instead unless at least this

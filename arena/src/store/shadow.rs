@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::block::{CacheLine, zeroed_lines};
-use super::{Block, Geometry, IDLE_FRAMES};
+use smallvec::SmallVec;
+
+use super::block::{Block, CacheLine, Geometry, zeroed_lines};
+use super::idle::Idle;
 use crate::plan::{Changes, Marks, RECORD_BYTES, ROW, Span, masks, merge, runs};
 
 /// A changed part of a large value.
@@ -25,14 +27,14 @@ pub(crate) struct Shadow {
     changed: Vec<(u32, u32)>,
     patches: Vec<Patch>,
     /// Room whose padding may hold old bytes on the GPU. It was free at the last `commit`, or
-    /// `mark_all` has run since, and only `commit` makes a live value clean. So all that lives
+    /// `mark_lost` has run since, and only `commit` makes a live value clean. So all that lives
     /// there is dirty, as [`Changes::stale`] demands.
     stale: Vec<Span>,
     /// Nothing has ever been flushed past this offset.
     flushed_end: u32,
     /// Where an array's new elements wait until all of them are packed.
     spare: Box<[CacheLine]>,
-    spare_idle_frames: u64,
+    spare_idle: Idle,
 }
 
 /// Blocks come and go.
@@ -67,12 +69,11 @@ impl Shadow {
     /// Drops the changes to slots whose values are gone.
     #[inline]
     pub(super) fn forget(&mut self, id: u32, slots: Range<u32>) {
-        if !self.is_clean() {
-            let block = self.block_mut(id);
-            for (word, mask) in masks(slots) {
-                *block.dirty_mut(word) &= !mask;
-                block.patched &= if word == 0 { !mask } else { u64::MAX };
-            }
+        let block = self.block_mut(id);
+        for (word, mask) in masks(slots) {
+            block.word_mut(word).dirty &= !mask;
+            block.word_mut(word).flushed &= !mask;
+            block.patched &= if word == 0 { !mask } else { u64::MAX };
         }
     }
 
@@ -84,9 +85,8 @@ impl Shadow {
     }
 
     pub(super) fn begin_frame(&mut self) {
-        self.changed.retain(|&(id, word)| self.blocks[id as usize].dirty(word) != 0);
-        self.spare_idle_frames += 1;
-        if self.spare_idle_frames > IDLE_FRAMES {
+        self.changed.retain(|&(id, word)| self.blocks[id as usize].word(word).dirty != 0);
+        if !self.spare_idle.outlasts_frame() {
             self.release_spare();
         }
     }
@@ -131,9 +131,7 @@ impl Shadow {
             if size_of_val(&*self.spare) < bytes {
                 self.spare = zeroed_lines(bytes);
             }
-            if size_of_val(&*self.spare) / 4 <= bytes {
-                self.spare_idle_frames = 0;
-            }
+            self.spare_idle.note_use(bytes as u64, size_of_val(&*self.spare) as u64);
             let spare: &mut [u8] = bytemuck::cast_slice_mut(&mut self.spare);
             filled = fill(&mut spare[..bytes]);
             if filled == block.geometry.slots && spare.len() == size_of_val(&*block.lines) {
@@ -150,19 +148,26 @@ impl Shadow {
         self.block_mut(id).len = len;
     }
 
-    pub(super) fn mark_all(&mut self) {
-        for (piece, id) in self.pieces_in(0..u32::MAX).collect::<Vec<_>>() {
+    /// Assumes that the GPU has nothing of the values in `span`. With `and_padding`, the same goes
+    /// for all of each piece that it touches.
+    pub(super) fn mark_lost(&mut self, span: Span, and_padding: bool) {
+        for (piece, id) in self.pieces_in(span.clone()).collect::<SmallVec<[_; 2]>>() {
             let Block { geometry, len, .. } = *self.block(id);
-            let slots = geometry.slots_in(&piece);
-            self.write_all(id, slots.start..slots.end.min(len));
-            self.note_stale(geometry, piece);
+            let within = piece.start.max(span.start)..piece.end.min(span.end);
+            let slots = geometry.slots_in(if and_padding { &piece } else { &within });
+            for (word, mask) in masks(slots.start..slots.end.min(len)) {
+                self.mark(id, word, mask);
+            }
+            if and_padding {
+                self.note_stale(geometry, piece);
+            }
         }
     }
 
     #[inline(always)]
     pub(super) fn mark(&mut self, id: u32, word: u32, mask: u64) -> &mut Block {
         let block = &mut self.blocks[id as usize];
-        let dirty = block.dirty_mut(word);
+        let dirty = &mut block.word_mut(word).dirty;
         if *dirty == 0 {
             self.changed.push((id, word));
         }
@@ -206,7 +211,7 @@ impl Shadow {
     pub(super) fn changes(&self, changes: &mut Changes) {
         changes.clear();
         changes.values.extend(self.changed.iter().filter_map(|&(block, word)| {
-            let (mask, first) = (self.block(block).dirty(word), word * 64);
+            let (mask, first) = (self.block(block).word(word).dirty, word * 64);
             let geometry @ Geometry { stride, size, .. } = self.block(block).geometry;
             (mask != 0).then(|| Marks {
                 offset: geometry.offset_of(first),
@@ -222,7 +227,7 @@ impl Shadow {
 
         let still_apart = self.patches.iter().filter(|patch| {
             let block = self.block(patch.block);
-            (block.patched & !block.dirty(0)) >> patch.slot & 1 == 1
+            (block.patched & !block.word(0).dirty) >> patch.slot & 1 == 1
         });
         changes.parts.extend(still_apart.map(|patch| patch.span.clone()));
         merge(&mut changes.parts, 0);
@@ -236,8 +241,9 @@ impl Shadow {
         for (id, word) in self.changed.drain(..) {
             let block = &mut self.blocks[id as usize];
             // The block may be a later, and shorter, one with the same number.
-            if block.dirty(word) != 0 {
-                *block.dirty_mut(word) = 0;
+            if block.word(word).dirty != 0 {
+                let word = block.word_mut(word);
+                word.flushed |= std::mem::take(&mut word.dirty);
             }
         }
         self.patches.drain(..).for_each(|patch| self.blocks[patch.block as usize].patched = 0);
@@ -247,6 +253,19 @@ impl Shadow {
 
     pub(super) fn flushed_end(&self) -> u32 {
         self.flushed_end
+    }
+
+    /// Those of `marks` that no flush has carried before.
+    #[inline]
+    pub fn fresh(&self, marks: &Marks) -> u64 {
+        marks.mask & !self.block(marks.block).word(marks.first / 64).flushed
+    }
+
+    /// Where the value starts that has a byte at `offset`.
+    pub fn start_of_value_at(&self, offset: u32) -> u32 {
+        let (_, id) = self.pieces_in(offset..offset + 1).next().expect("a value lies in a piece");
+        let geometry = self.block(id).geometry;
+        geometry.offset_of(geometry.slots_in(&(offset..offset + 1)).start)
     }
 
     /// The bytes of the values that `marks` names, in runs.

@@ -2,12 +2,13 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::sync::atomic::AtomicU64;
 
-use super::{Geometry, Request, Store};
+use super::block::Geometry;
 use crate::plan::{ROW, Span, runs};
 
 /// A slab's free slots are the bits of one word.
-const SLAB_SLOTS: u32 = u64::BITS;
+pub(super) const SLAB_SLOTS: u32 = u64::BITS;
 
 /// The stamp of a slot that holds no value.
 pub(super) const VACANT: u64 = 0;
@@ -31,7 +32,7 @@ pub(crate) struct Slot {
     pub offset: u32,
     /// Even, and never used again, for a lasting value; odd, and shared by the values of one
     /// frame, for a pushed one. At a billion a second, 63 bits last for three centuries.
-    stamp: u64,
+    pub(super) stamp: u64,
 }
 
 impl Slot {
@@ -55,6 +56,10 @@ pub(super) struct Claims {
     /// The slots that it has not given up to other blocks.
     pub owned: u64,
     pub free: u64,
+    /// Those that a bundle or a caller's bind group has shown.
+    pub pinned: AtomicU64,
+    /// Pinned slots whose values are gone. They wait until the buffer is replaced.
+    pub held: u64,
     pub offset: u32,
     /// Bytes from one slot to the next.
     pub stride: u32,
@@ -91,11 +96,11 @@ pub(super) struct Slots {
     pub claims: Vec<Claims>,
     /// By block, the newest stamp that was ever removed from it. Any newer one is live, which spares
     /// most checks the cache miss of reading its stamps.
-    newest_dead: Vec<u64>,
+    pub newest_dead: Vec<u64>,
     pub unused_blocks: Vec<u32>,
     pub classes: Vec<SizeClass>,
     /// By size in rows and then by lifetime: the class, and its first open slab.
-    by_size: Vec<[(u32, u32); 2]>,
+    pub by_size: Vec<[(u32, u32); 2]>,
     /// Block and index of each slot that was removed this frame, and may still be drawn.
     pub removed: Vec<(u32, u32)>,
     /// The blocks that hold this frame's pushes.
@@ -104,11 +109,13 @@ pub(super) struct Slots {
     pub cleared: Vec<u64>,
     /// The arrays that the last frame pushed, sorted, for this one to take over from the front.
     pub idle_arrays: Vec<(ArrayKind, Option<u32>)>,
-    last_stamp: u64,
-    /// How often the pushed values have expired.
-    frames: u64,
+    pub last_stamp: u64,
+    /// The last stamp that was given out when the pushed values last expired.
+    stamp_at_expiry: u64,
+    /// The bytes of all slots that are [held](Claims::held).
+    pub held_bytes: u32,
     /// Live values, by lifetime.
-    live: [usize; 2],
+    pub live: [usize; 2],
 }
 
 impl Slots {
@@ -128,7 +135,7 @@ impl Slots {
         self.by_size[*rows][*lifetime as usize].1 = open.peek().map_or(NONE, |first| first.0.1);
     }
 
-    fn open(&mut self, class: u32, block: u32) {
+    pub fn open(&mut self, class: u32, block: u32) {
         self.classes[class as usize]
             .open
             .push(Reverse((self.claims[block as usize].offset, block)));
@@ -142,23 +149,29 @@ impl Slots {
     }
 
     #[inline]
-    fn frame_stamp(&self) -> u64 {
-        self.frames * 2 + 1
+    pub fn frame_stamp(&self) -> u64 {
+        self.stamp_at_expiry + 1
+    }
+
+    pub fn expire_pushes(&mut self) {
+        self.last_stamp += 2;
+        self.stamp_at_expiry = self.last_stamp;
+        self.live[Lifetime::Frame as usize] = 0;
     }
 
     /// Takes the first free slot of `block`.
     #[inline(always)]
-    fn claim(&mut self, block: u32, lifetime: Lifetime) -> Slot {
+    pub fn claim(&mut self, block: u32, lifetime: Lifetime) -> Slot {
         let mut stamp = self.frame_stamp();
         let claims = &mut self.claims[block as usize];
-        let Claims { free, owned, offset, stride, class, .. } = *claims;
+        let Claims { free, owned, held, offset, stride, class, .. } = *claims;
         let index = free.trailing_zeros();
         claims.free = free & (free - 1);
         if lifetime == Lifetime::UntilRemoved {
             self.last_stamp += 2;
             stamp = self.last_stamp;
             claims.stamps[index as usize] = stamp;
-        } else if free == owned {
+        } else if free | held == owned {
             self.pushed.push(block);
         }
         if let (0, Some(class)) = (free & (free - 1), class) {
@@ -166,176 +179,5 @@ impl Slots {
         }
         self.live[lifetime as usize] += 1;
         Slot { block, index, offset: offset + index * stride, stamp }
-    }
-}
-
-impl Store {
-    pub fn len(&self) -> usize {
-        self.slots.live.iter().sum()
-    }
-
-    #[inline]
-    pub fn is_live(&self, slot: Slot) -> bool {
-        let (slots, block, stamp) = (&self.slots, slot.block as usize, slot.stamp);
-        match slot.lifetime() {
-            Lifetime::Frame => stamp == slots.frame_stamp(),
-            Lifetime::UntilRemoved => {
-                stamp > slots.newest_dead[block]
-                    || slots.claims[block].stamps.get(slot.index as usize) == Some(&stamp)
-            }
-        }
-    }
-
-    /// Has `fill` write all of a free slot, if a slab has one of `size` bytes, and then takes it.
-    /// Nothing reads a free slot and no log names one, so a panic in `fill` does no harm.
-    #[inline(always)]
-    pub fn take(
-        &mut self,
-        size: usize,
-        lifetime: Lifetime,
-        fill: impl FnOnce(&mut [u8]),
-    ) -> Option<Slot> {
-        let (_, block) = self.slots.by_size.get(size / ROW as usize)?[lifetime as usize];
-        let index = self.slots.claims.get(block as usize)?.free.trailing_zeros() % SLAB_SLOTS;
-        fill(self.shadow.block_mut(block).bytes_mut(index..index + 1, size));
-        self.shadow.mark(block, 0, 1 << index);
-        Some(self.slots.claim(block, lifetime))
-    }
-
-    /// Adds a slab for values of `size` bytes. There must be room for at least one.
-    pub fn add_slab(&mut self, size: u32, lifetime: Lifetime) {
-        let stride = size.next_multiple_of(self.alignment);
-        let class = self.slots.class_for(size, lifetime);
-        // Slabs grow with their class, so that a size with few values holds little room idle.
-        let wanted = (self.slots.classes[class as usize].slots / 2).clamp(1, SLAB_SLOTS);
-        let slots = wanted.min(self.space.longest_hole() / stride);
-        let request = Request::new(u64::from(slots * stride));
-        let geometry = Geometry { offset: 0, stride, size, slots };
-        let block = self.add_block(request, geometry, slots, lifetime);
-        self.slots.claims[block as usize].class = Some(class);
-        self.slots.classes[class as usize].slots += slots;
-        self.slots.open(class, block);
-        self.searched.clear();
-    }
-
-    /// Adds an empty array, whose offset in `geometry` is filled in. There must be room for
-    /// `request`.
-    pub fn add_array(&mut self, request: Request, geometry: Geometry, lifetime: Lifetime) -> Slot {
-        let block = self.add_block(request, geometry, 1, lifetime);
-        self.shadow.set_len(block, 0);
-        self.slots.claim(block, lifetime)
-    }
-
-    /// Like [`add_array`](Self::add_array), in a block that the last frame pushed, if one suits.
-    /// Past its length, it holds that frame's elements.
-    pub fn reuse_array(&mut self, request: Request, geometry: Geometry) -> Option<Slot> {
-        let kind = (geometry, u32::try_from(request.reach).ok()?);
-        let Slots { idle_arrays, claims, .. } = &mut self.slots;
-        let next = idle_arrays.partition_point(|idle| (idle.0, idle.1.is_some()) < (kind, true));
-        let (_, block) = idle_arrays.get_mut(next).filter(|idle| idle.0 == kind)?;
-        let block =
-            block.take_if(|id| claims[*id as usize].offset.is_multiple_of(request.align))?;
-        Some(self.slots.claim(block, Lifetime::Frame))
-    }
-
-    /// Counts the slots of a pushed array as values of their own.
-    pub fn count_as_pushes(&mut self, values: usize) {
-        let live = &mut self.slots.live[Lifetime::Frame as usize];
-        *live = *live - 1 + values;
-    }
-
-    /// Kills a live, lasting value. Its slot is left alone until the frame ends.
-    #[inline]
-    pub fn remove(&mut self, slot: Slot) {
-        let (slots, block) = (&mut self.slots, slot.block as usize);
-        slots.claims[block].stamps[slot.index as usize] = VACANT;
-        slots.newest_dead[block] = slots.newest_dead[block].max(slot.stamp);
-        slots.removed.push((slot.block, slot.index));
-        slots.live[Lifetime::UntilRemoved as usize] -= 1;
-    }
-
-    /// Kills every value. Their slots are left alone until the frame ends.
-    pub fn remove_all(&mut self) {
-        let slots = &mut self.slots;
-        for (claims, block) in slots.claims.iter_mut().zip(0..) {
-            for (stamp, index) in claims.stamps.iter_mut().zip(0..) {
-                if std::mem::replace(stamp, VACANT) != VACANT {
-                    slots.removed.push((block, index));
-                }
-            }
-        }
-        let pushed = slots.pushed.iter().map(|&block| &slots.claims[block as usize]);
-        slots.cleared = pushed.map(|claims| claims.owned & !claims.free).collect();
-        slots.newest_dead.fill(slots.last_stamp);
-        slots.frames += 1;
-        slots.live = [0; 2];
-    }
-
-    /// Frees the slots that were removed or pushed this frame.
-    pub(super) fn free_finished_slots(&mut self) {
-        self.release_idle_arrays();
-        while let Some((block, index)) = self.slots.removed.pop() {
-            self.shadow.forget(block, index..index + 1);
-            if self.free(block, 1 << index).is_none() {
-                self.give_up(block, 1);
-            }
-        }
-        while let Some(block) = self.slots.pushed.pop() {
-            let Claims { owned, reach, .. } = self.slots.claims[block as usize];
-            let geometry = Geometry { offset: 0, ..self.shadow.block(block).geometry };
-            self.shadow.forget(block, 0..geometry.slots);
-            if self.free(block, owned).is_none() {
-                self.shadow.set_len(block, 0);
-                self.slots.idle_arrays.push(((geometry, reach), Some(block)));
-            }
-        }
-        self.slots.idle_arrays.sort_unstable();
-        self.slots.cleared.clear();
-        self.slots.frames += 1;
-        self.slots.live[Lifetime::Frame as usize] = 0;
-    }
-
-    /// Returns the class of a slab. One that empties stays in it: only a shortage of room breaks
-    /// it up.
-    #[inline]
-    fn free(&mut self, block: u32, slots: u64) -> Option<u32> {
-        self.searched.clear();
-        let claims = &mut self.slots.claims[block as usize];
-        let was_full = claims.free == 0;
-        claims.free |= slots;
-        let class = claims.class?;
-        if was_full {
-            self.slots.open(class, block);
-        }
-        Some(class)
-    }
-
-    fn add_block(
-        &mut self,
-        request: Request,
-        geometry: Geometry,
-        claims: u32,
-        lifetime: Lifetime,
-    ) -> u32 {
-        let span = self.space.take(request).expect("the caller made room");
-        let slots = &mut self.slots;
-        let block = slots.unused_blocks.pop().unwrap_or_else(|| {
-            slots.claims.push(Claims::default());
-            slots.newest_dead.push(VACANT);
-            slots.claims.len() as u32 - 1
-        });
-        let stamps = if lifetime == Lifetime::Frame { 0 } else { claims as usize };
-        let owned = u64::MAX >> (SLAB_SLOTS - claims);
-        slots.claims[block as usize] = Claims {
-            stamps: vec![VACANT; stamps].into(),
-            owned,
-            free: owned,
-            offset: span.start,
-            stride: (span.end - span.start) / claims,
-            reach: request.reach as u32,
-            class: None,
-        };
-        self.shadow.add_block(block, Geometry { offset: span.start, ..geometry }, span);
-        block
     }
 }

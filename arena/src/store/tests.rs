@@ -2,8 +2,11 @@
 
 use proptest::prelude::*;
 
-use super::*;
-use crate::plan::{Span, ones};
+use super::block::Geometry;
+use super::slots::{Lifetime, Slot};
+use super::space::Request;
+use super::state::Store;
+use crate::plan::{Changes, Span, ones};
 
 const ALIGNMENT: u32 = 64;
 const CAPACITY: u32 = 16 << 10;

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::slots::VACANT;
-use super::{Block, Lifetime, Store};
+use super::block::Block;
+use super::slots::{Lifetime, VACANT};
+use super::state::Store;
 use crate::plan::ones;
 
 /// A slot of a slab, or a whole array, that is not free.
@@ -14,7 +15,7 @@ pub(crate) struct Allocation<'a> {
     pub block: &'a Block,
     /// The slots of `block` that hold its values.
     pub slots: Range<u32>,
-    /// None if it was removed this frame.
+    /// None if its value is gone, and a draw or a bundle may still read it.
     pub lifetime: Option<Lifetime>,
 }
 
@@ -29,7 +30,7 @@ impl Store {
                 block,
                 slots: if claims.class.is_some() { index..index + 1 } else { 0..block.len },
                 lifetime: match claims.stamps.get(index as usize) {
-                    None => (cleared >> index & 1 == 0).then_some(Lifetime::Frame),
+                    None => ((cleared | claims.held) >> index & 1 == 0).then_some(Lifetime::Frame),
                     Some(&VACANT) => None,
                     Some(_) => Some(Lifetime::UntilRemoved),
                 },

@@ -2,6 +2,7 @@
 
 pub use uniform_arena_layout::{Extent, Layout, Scalar};
 
+pub use super::field::Steps;
 pub use super::flags::{flag_bits, named_flags};
 pub use super::form::*;
 pub use super::scalar::{Component, Constants};
@@ -9,4 +10,3 @@ pub use super::structure::*;
 pub use super::tail::*;
 pub use super::unpack::{no_such_value, take};
 pub use crate::error::Result;
-pub use crate::field::Steps;

@@ -30,6 +30,7 @@ macro_rules! encased {
             #[diagnostic::do_not_recommend]
             impl<T: ShaderSize + WriteInto> Uniform for Encased<T> {
                 const EXTENT: Extent = opaque_extent(T::SHADER_SIZE.get());
+                const IS_OPAQUE: bool = true;
 
                 #[inline]
                 fn pack(&self, out: &mut [u8]) {

@@ -1,14 +1,6 @@
 //! The vectors and matrices of each version of glam.
 #![allow(unused_macros, reason = "every version is optional")]
 
-/// Gives a type the way to be [set by name](crate::reflect::Value) too.
-macro_rules! by_name {
-    ($($arguments:tt)+) => {
-        #[cfg(feature = "reflect")]
-        crate::reflect::value::converted!($($arguments)+);
-    };
-}
-
 macro_rules! vectors {
     ($scalar:ty: $($ty:ty = $len:literal),+) => {$(
         vectors!($ty = [$scalar; $len], Self::from);
@@ -20,7 +12,6 @@ macro_rules! vectors {
         );
         #[diagnostic::do_not_recommend]
         impl Element for $ty {}
-        by_name!(Vector, $ty => [$scalar; $len], |v| (*v).into(), $from_array);
     };
 }
 
@@ -49,7 +40,6 @@ macro_rules! matrices {
         through!(@back [] Unpack, $ty => Matrix<$columns, $rows>, |m| Self::from_cols_array_2d(&m.0));
         #[diagnostic::do_not_recommend]
         impl Element for $ty {}
-        matrix_by_name!($ty = $columns x $rows);
     )+};
 }
 
@@ -59,7 +49,6 @@ macro_rules! two_row_matrices {
             impl[] AsColumns, $ty => Matrix<$columns, 2>,
             |m| Matrix(m.to_cols_array_2d()), |m| Self::from_cols_array_2d(&m.0)
         );
-        matrix_by_name!($ty = $columns x 2);
     )+};
 }
 
@@ -70,15 +59,6 @@ macro_rules! affine_rows {
             |m| to_rows(m.to_cols_array_2d()), |m| Self::from_cols_array_2d(&from_rows(m))
         );
     )+};
-}
-
-macro_rules! matrix_by_name {
-    ($ty:ty = $columns:literal x $rows:literal) => {
-        by_name!(
-            Matrix, $ty => [[f32; $rows]; $columns],
-            |m| m.to_cols_array_2d(), |columns| Self::from_cols_array_2d(&columns)
-        );
-    };
 }
 
 /// A module of impls for one version, with `Affine3` if the version has it.

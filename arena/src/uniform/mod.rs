@@ -6,6 +6,7 @@ mod about;
 mod array;
 #[cfg(any(feature = "encase-012", feature = "encase-013"))]
 pub(crate) mod encase;
+mod field;
 #[doc(hidden)]
 mod flags;
 #[doc(hidden)]
@@ -16,6 +17,7 @@ mod matrix;
 mod mint;
 mod narrow;
 mod pack;
+mod packing;
 mod pointer;
 mod raw;
 mod rows;
@@ -31,8 +33,10 @@ mod vector;
 
 pub(crate) use about::About;
 pub use array::Element;
+pub use field::FieldPath;
 pub(crate) use form::{AsId, PackAs, UnpackAs};
 pub use pack::Uniform;
+pub(crate) use packing::{pack, slot_size, with_packed, with_slot};
 pub use raw::Raw;
 pub use unpack::Unpack;
 pub(crate) use unpack::take;

@@ -43,6 +43,10 @@ pub trait Uniform {
     /// How many bytes [`pack`](Self::pack) writes.
     const SIZE: usize = Self::EXTENT.size as usize;
 
+    /// Whether its [`layout`](Self::layout) only stands in for members that are unknown.
+    #[doc(hidden)]
+    const IS_OPAQUE: bool = false;
+
     /// Writes all of the first [`SIZE`](Self::SIZE) bytes of `out`, padding as zeros.
     ///
     /// # Panics

@@ -44,6 +44,7 @@ pub struct Raw<T>(pub T);
 #[diagnostic::do_not_recommend]
 impl<T: Pod> Uniform for Raw<T> {
     const EXTENT: Extent = opaque_extent(size_of::<T>() as u64);
+    const IS_OPAQUE: bool = true;
 
     #[inline]
     fn pack(&self, out: &mut [u8]) {

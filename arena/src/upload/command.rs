@@ -11,12 +11,18 @@ pub(super) enum Command {
         offset: u64,
         len: u64,
     },
-    /// From the staging chunk that holds the command.
+    /// From one of its load's chunks.
     Copy {
+        chunk: usize,
         source: u64,
         target: Buffer,
         offset: u64,
         len: u64,
+    },
+    /// All of a buffer, to the start of a larger one.
+    Move {
+        from: Buffer,
+        to: Buffer,
     },
     Dispatch {
         pipeline: ComputePipeline,
@@ -26,14 +32,22 @@ pub(super) enum Command {
 }
 
 impl Command {
-    pub fn record(&self, encoder: &mut CommandEncoder, staged: &Buffer) {
+    /// Follows its chunk, when `count` others are put before that.
+    pub fn shift_chunk(&mut self, count: usize) {
+        if let Self::Copy { chunk, .. } = self {
+            *chunk += count;
+        }
+    }
+
+    pub fn record<'a>(&self, encoder: &mut CommandEncoder, staged: impl Fn(usize) -> &'a Buffer) {
         match self {
             Self::Clear { target, offset, len } => {
                 encoder.clear_buffer(target, *offset, Some(*len))
             }
-            Self::Copy { source, target, offset, len } => {
-                encoder.copy_buffer_to_buffer(staged, *source, target, *offset, *len);
+            Self::Copy { chunk, source, target, offset, len } => {
+                encoder.copy_buffer_to_buffer(staged(*chunk), *source, target, *offset, *len);
             }
+            Self::Move { from, to } => encoder.copy_buffer_to_buffer(from, 0, to, 0, from.size()),
             Self::Dispatch { pipeline, group, workgroups } => {
                 let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
                 pass.set_pipeline(pipeline);

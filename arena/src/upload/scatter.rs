@@ -1,8 +1,8 @@
 //! The compute scatter: changed values packed tightly, one copy, one dispatch.
 
-use std::collections::HashMap;
 use std::sync::OnceLock;
 
+use smallvec::SmallVec;
 use wgpu::{
     Backend, BindGroup, BindingResource, Buffer, BufferBinding, BufferSize, BufferUsages,
     ComputePipeline,
@@ -11,10 +11,10 @@ use wgpu::{
 use super::command::Command;
 use super::source::{Out, Source};
 use super::staging::{Staged, chunk_size};
-use crate::gpu::Gpu;
+use crate::error::Result;
+use crate::gpu::{Gpu, GpuBuffer, GroupKey};
 use crate::plan::{Changes, RECORD_BYTES, ROW, ones};
-use crate::store::IDLE_FRAMES;
-use crate::{Error, Result};
+use crate::store::Idle;
 
 // As in scatter.wgsl.
 const WORKGROUP_SIZE: u32 = 64;
@@ -61,25 +61,22 @@ pub(super) fn pack(changes: &Changes, source: &impl Source, out: &mut Out<'_>) {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Scatter {
+pub(super) struct Scatter {
     /// Compiled on first use, since a small arena never needs it. None if the driver refused it.
     pipeline: OnceLock<Option<ComputePipeline>>,
     /// Where the shader reads the upload, since a mappable buffer cannot be bound.
-    input: Option<Buffer>,
-    /// For each buffer written lately, a group for each part of it that one binding can reach.
-    groups: HashMap<Buffer, Vec<BindGroup>>,
-    /// Frames since an upload needed an input this large.
-    idle_frames: u64,
+    input: Option<GpuBuffer>,
+    idle: Idle,
 }
 
 impl Scatter {
     /// Whether the device can run it, with `changes` in one binding and one dispatch.
     pub fn can_hold(&self, gpu: &Gpu, changes: &Changes) -> bool {
-        let (limits, len) = (&gpu.limits, packed_len(changes));
+        let (limits, len) = (&gpu.can.limits, packed_len(changes));
         // Noop runs no shader. GL orders only the next use of a buffer after a shader's writes,
         // so a copy or a second kind of read could meet stale values.
-        gpu.info.backend != Backend::Noop
-            && !gpu.is_gl()
+        gpu.can.backend != Backend::Noop
+            && !gpu.can.is_gl()
             && limits.max_storage_buffers_per_shader_stage >= STORAGE_BINDINGS
             && limits.max_compute_invocations_per_workgroup >= WORKGROUP_SIZE
             && limits.max_compute_workgroup_size_x >= WORKGROUP_SIZE
@@ -93,59 +90,54 @@ impl Scatter {
     }
 
     /// The commands that scatter what [`pack`] wrote into each of `targets`.
-    pub(super) fn commands<'a>(
-        &'a mut self,
+    pub fn commands(
+        &mut self,
         gpu: &Gpu,
         staged: Staged,
         changes: &Changes,
-        targets: &'a [Buffer],
-    ) -> Result<impl Iterator<Item = Command> + use<'a>> {
+        targets: &[&GpuBuffer],
+    ) -> Result<SmallVec<[Command; 4]>> {
         let pipeline = self.pipeline(gpu).expect("a plan scatters only if it compiled").clone();
         let size = chunk_size(gpu, staged.len);
-        let input = match self.input.clone().filter(|input| input.size() >= size) {
+        let input = match self.input.take().filter(|input| input.size() >= size) {
             Some(input) => input,
-            None => {
-                self.release();
-                let usage = BufferUsages::STORAGE | BufferUsages::COPY_DST;
-                self.input.insert(gpu.create_buffer(&gpu.label_of("scatter"), size, usage)?).clone()
-            }
+            None => GpuBuffer::new(gpu, "scatter", size, BufferUsages::STORAGE)?,
         };
-        if input.size() <= size * 2 {
-            self.idle_frames = 0;
-        }
+        let input = self.input.insert(input);
+        self.idle.note_use(size, input.size());
+
+        let Staged { chunk, offset: source, len, .. } = staged;
+        let mut commands = SmallVec::new();
+        commands.push(Command::Copy { chunk, source, target: input.raw.clone(), offset: 0, len });
         for target in targets {
-            if !self.groups.contains_key(target) {
-                self.groups.insert(target.clone(), create_groups(gpu, &pipeline, &input, target)?);
+            // One binding reaches only a part of a large buffer.
+            for part in 0..target.size().div_ceil(binding_limit(gpu).into()) as u32 {
+                let build = || create_group(gpu, &pipeline, &input.raw, &target.raw, part);
+                let group =
+                    target.groups.get(GroupKey::Scatter { input: input.number, part }, build)?;
+                let (pipeline, group) = (pipeline.clone(), group.into_owned());
+                commands.push(Command::Dispatch {
+                    pipeline,
+                    group,
+                    workgroups: workgroups(changes),
+                });
             }
         }
-        let copy =
-            Command::Copy { source: staged.offset, target: input, offset: 0, len: staged.len };
-        let workgroups = workgroups(changes);
-        let groups = targets.iter().flat_map(|target| &self.groups[target]).cloned();
-        let dispatch =
-            move |group| Command::Dispatch { pipeline: pipeline.clone(), group, workgroups };
-        Ok(std::iter::once(copy).chain(groups.map(dispatch)))
-    }
-
-    /// Lets go of a buffer that will not be written again.
-    pub fn forget(&mut self, target: &Buffer) {
-        self.groups.remove(target);
+        Ok(commands)
     }
 
     pub fn begin_frame(&mut self) {
-        self.idle_frames += 1;
-        if self.idle_frames > IDLE_FRAMES {
+        if !self.idle.outlasts_frame() {
             self.release();
         }
     }
 
     pub fn release(&mut self) {
         self.input = None;
-        self.groups.clear();
     }
 
     pub fn bytes(&self) -> u64 {
-        self.input.as_ref().map_or(0, Buffer::size)
+        self.input.as_ref().map_or(0, GpuBuffer::size)
     }
 }
 
@@ -159,7 +151,7 @@ fn workgroups(changes: &Changes) -> u32 {
 
 /// The most that one storage binding reaches, as a power of two so that parts stay aligned.
 fn binding_limit(gpu: &Gpu) -> u32 {
-    1 << gpu.limits.max_storage_buffer_binding_size.clamp(1, LARGEST_INPUT.into()).ilog2()
+    1 << gpu.can.limits.max_storage_buffer_binding_size.clamp(1, LARGEST_INPUT.into()).ilog2()
 }
 
 fn create_pipeline(gpu: &Gpu) -> ComputePipeline {
@@ -173,33 +165,24 @@ fn create_pipeline(gpu: &Gpu) -> ComputePipeline {
     })
 }
 
-fn create_groups(
+fn create_group(
     gpu: &Gpu,
     pipeline: &ComputePipeline,
     input: &Buffer,
     buffer: &Buffer,
-) -> Result<Vec<BindGroup>> {
-    let (label, part_len) = (gpu.label_of("scatter"), binding_limit(gpu));
-    let create_group = |offset: u64| {
-        let usage = BufferUsages::UNIFORM | BufferUsages::COPY_DST;
-        let first_row = gpu.create_buffer(&label, ROW.into(), usage)?;
-        if offset > 0 {
-            gpu.queue.write_buffer(&first_row, 0, &(offset as u32 / ROW).to_le_bytes());
-        }
-        let size = BufferSize::new((buffer.size() - offset).min(part_len.into()));
-        let entry = |binding, resource| wgpu::BindGroupEntry { binding, resource };
-        let entries = &[
-            entry(0, input.as_entire_binding()),
-            entry(1, input.as_entire_binding()),
-            entry(2, BindingResource::Buffer(BufferBinding { buffer, offset, size })),
-            entry(3, first_row.as_entire_binding()),
-        ];
-        // A lost device makes invalid pipelines in silence, and wgpu 30 reports their first use.
-        let group = gpu.attempt(|| {
-            let (label, layout) = (Some(label.as_str()), &pipeline.get_bind_group_layout(0));
-            gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label, layout, entries })
-        });
-        group.map_err(|error| Error::device(input.size(), error))
-    };
-    (0..buffer.size()).step_by(part_len as usize).map(create_group).collect()
+    part: u32,
+) -> Result<BindGroup> {
+    // A lost device makes invalid pipelines in silence, and wgpu 30 reports their first use.
+    gpu.check_alive()?;
+    let (part_len, offset) = (binding_limit(gpu), u64::from(part * binding_limit(gpu)));
+    let first_row = [offset as u32 / ROW, 0, 0, 0];
+    let first_row = gpu.create_constant("scatter", &first_row, BufferUsages::UNIFORM)?;
+    let size = BufferSize::new((buffer.size() - offset).min(part_len.into()));
+    let resources = [
+        input.as_entire_binding(),
+        input.as_entire_binding(),
+        BindingResource::Buffer(BufferBinding { buffer, offset, size }),
+        first_row.as_entire_binding(),
+    ];
+    gpu.create_group("scatter", &pipeline.get_bind_group_layout(0), (0..).zip(resources))
 }

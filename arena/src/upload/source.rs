@@ -37,6 +37,12 @@ impl<'a> Out<'a> {
 
 /// What a buffer should hold.
 pub(crate) trait Source {
+    /// Whether it has no packed copy, so that each byte costs more.
+    const PACKS: bool = false;
+
+    /// Whether its changes are the caller's, and count as such in a report.
+    const HOLDS_VALUES: bool = true;
+
     /// Writes all of `span`, padding included.
     fn write_span(&self, span: Span, out: &mut Out<'_>);
 

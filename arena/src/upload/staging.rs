@@ -1,279 +1,237 @@
-//! Reused upload memory, which also tells when an encoder was dropped unsubmitted.
+//! Reused upload memory, and the load that the next flush will record.
 //!
-//! wgpu's `StagingBelt` can do neither that nor shrink, and costs two extra copies in a browser.
-//!
-//! 1. A *free* chunk is mapped and empty.
-//! 2. An *active* one is being filled, and collects the commands that read it.
-//! 3. A flush records those commands, and the chunk is *in flight*.
-//! 4. Once the GPU is done it is free again. If its encoder is dropped instead, see [`IfDropped`].
+//! wgpu's `StagingBelt` cannot shrink or record a lost upload again, and costs two extra copies in
+//! a browser.
 
-use std::collections::HashMap;
-use std::sync::Arc;
-
-use parking_lot::Mutex;
-use wgpu::{Buffer, BufferUsages, CommandEncoder, MapMode, WriteOnly};
+use wgpu::{Buffer, BufferUsages, WriteOnly};
 
 use super::command::{Command, FlushReport};
+use super::load::{Chunk, Level, Load};
 use super::source::Out;
+use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::plan::Route;
-use crate::store::IDLE_FRAMES;
-use crate::{Error, Result};
+use crate::store::Idle;
 
 /// Chunks are powers of two from this size up, so that a frame of a similar size finds one.
 const SMALLEST_CHUNK: u64 = 4 << 10;
 
-/// Many small uploads get ever larger chunks to share, up to this size.
+/// Many small writes get ever larger chunks to share, up to this size.
 const LARGEST_SHARED: u64 = 1 << 20;
 
-/// What becomes of an upload whose encoder is dropped in the frame that staged it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum IfDropped {
-    /// Its source may have changed since, and stages everything anew. It has a chunk to itself.
-    Discard,
-    /// Its source is out of reach, and fixed for the frame. The next flush records it again.
-    Repeat,
-}
-
-/// Who submits the encoder of a flush.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Submitter {
-    Arena,
-    Caller,
-}
-
-/// Some bytes of an active chunk. It is good until the next flush or frame.
+/// Some bytes of the next load. It is good until the next flush or frame.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Staged {
-    chunk: usize,
+    pub(super) chunk: usize,
     pub(super) offset: u64,
     pub len: u64,
+    pub(super) align: u64,
 }
 
-#[derive(Debug)]
-struct Chunk {
-    buffer: Buffer,
-    used: u64,
-    commands: Vec<Command>,
-    report: FlushReport,
-    if_dropped: IfDropped,
-    /// Whether it has been flushed since it was free, and so cannot be written.
-    is_closed: bool,
-    /// The frame in which it was last filled.
-    frame: u64,
-}
-
-/// The numbers of chunks that are no longer in flight, and whether the GPU ran their commands.
-type Outcomes = Arc<Mutex<Vec<(u64, bool)>>>;
-
-/// Travels with an encoder. wgpu calls it back once the GPU is done, or else drops it.
-struct Receipt {
-    outcomes: Outcomes,
-    chunk: u64,
-    ran: bool,
-}
-
-impl Receipt {
-    fn settle(mut self, outcome: Result<(), wgpu::BufferAsyncError>) {
-        self.ran = outcome.is_ok();
-    }
-}
-
-impl Drop for Receipt {
-    fn drop(&mut self) {
-        self.outcomes.lock().push((self.chunk, self.ran));
-    }
+/// What the next load held at some moment.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Checkpoint {
+    level: Level,
+    chunks: usize,
+    used_of_last: u64,
+    pools: usize,
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct Staging {
-    /// By the logarithm of their size, the most recently used last.
+    pub next: Load,
+    /// Mapped and empty, by the logarithm of their size, the most recently used last.
     free: [Vec<Chunk>; 32],
-    active: Vec<Chunk>,
-    in_flight: HashMap<u64, (Chunk, Submitter)>,
-    outcomes: Outcomes,
-    chunks_sent: u64,
-    /// How many of this frame's chunks are in flight in the caller's encoders.
-    with_caller: usize,
     /// On WebGPU a chunk is filled from here by a queue write: a mapping would be copied twice.
     browser_bytes: Vec<u8>,
-    frame: u64,
 }
 
 impl Staging {
-    /// Offers `fill` `len` bytes, and keeps those that it writes. No view outlives the call,
-    /// because wgpu cannot release a lost device under one.
+    /// Offers `fill` `len` bytes at a multiple of `align`, and keeps those that it writes. No view
+    /// outlives the call, because wgpu cannot release a lost device under one.
     pub fn write(
         &mut self,
         gpu: &Gpu,
         len: u64,
-        if_dropped: IfDropped,
+        align: u64,
         fill: impl FnOnce(&mut Out<'_>),
     ) -> Result<Staged> {
-        let index = self.activate(gpu, len, if_dropped)?;
-        let Chunk { buffer, used, .. } = &mut self.active[index];
+        let align = align.max(wgpu::MAP_ALIGNMENT);
+        if self.room(align) < len {
+            self.add_chunk(gpu, len)?;
+        }
+        let chunk = self.next.chunks.len() - 1;
+        let Chunk { buffer, used, .. } = &mut self.next.chunks[chunk];
+        let offset = used.next_multiple_of(align);
         let count_written = |out: WriteOnly<'_, [u8]>| {
             let mut out = Out(out);
             fill(&mut out);
             len - out.0.len() as u64
         };
-        let written = if gpu.is_webgpu() {
+        let written = if gpu.can.is_webgpu() {
             let bytes = &mut self.browser_bytes;
             bytes.resize(bytes.len().max(len as usize), 0);
             let written = count_written(WriteOnly::from_mut(&mut bytes[..len as usize]));
-            gpu.queue.write_buffer(buffer, *used, &bytes[..written as usize]);
+            gpu.queue.write_buffer(buffer, offset, &bytes[..written as usize]);
             written
         } else {
-            let view = buffer.get_mapped_range_mut(*used..*used + len);
-            count_written(view.map_err(|error| Error::device(buffer.size(), error))?.slice(..))
+            let view = buffer.get_mapped_range_mut(offset..offset + len);
+            count_written(view.map_err(|error| gpu.unmapped(buffer.size(), error))?.slice(..))
         };
-        let staged = Staged { chunk: index, offset: *used, len: written };
-        *used += written.next_multiple_of(wgpu::MAP_ALIGNMENT);
-        Ok(staged)
+        *used = offset + written;
+        Ok(Staged { chunk, offset, len: written, align })
     }
 
-    /// Has the next flush record `commands`, which read `staged`, and report the rest.
-    pub(super) fn queue(
-        &mut self,
-        staged: Staged,
-        commands: impl Iterator<Item = Command>,
-        route: Route,
-        changed_bytes: u64,
-    ) {
-        let chunk = &mut self.active[staged.chunk];
-        chunk.commands.extend(commands);
-        let commands = chunk.commands.len() as u32 - chunk.report.commands;
-        let report = FlushReport { route, changed_bytes, uploaded_bytes: staged.len, commands };
-        chunk.report = chunk.report.and(report);
+    /// How much can be written at a multiple of `align` without another chunk.
+    pub fn room(&self, align: u64) -> u64 {
+        let last = self.next.chunks.last().filter(|chunk| !chunk.is_closed);
+        last.map_or(0, |it| it.buffer.size().saturating_sub(it.used.next_multiple_of(align)))
+    }
+
+    /// Has the next flush record `commands`, and report the rest.
+    pub(super) fn queue(&mut self, commands: impl Iterator<Item = Command>, report: FlushReport) {
+        let before = self.next.commands.len();
+        self.next.commands.extend(commands);
+        let commands = (self.next.commands.len() - before) as u32;
+        self.next.report = self.next.report.and(FlushReport { commands, ..report });
     }
 
     /// Has the next flush copy `staged`, of which `changed_bytes` are values, to `target`.
+    ///
+    /// It joins the last copy if only alignment parts them, in both buffers alike. Nothing may
+    /// live in such a gap of the target.
     pub fn queue_copy(&mut self, staged: Staged, target: &Buffer, offset: u64, changed_bytes: u64) {
-        let Staged { offset: source, len, .. } = staged;
-        let copy = Command::Copy { source, target: target.clone(), offset, len };
-        self.queue(staged, [copy].into_iter(), Route::OneCopy, changed_bytes);
+        let Staged { chunk, offset: source, len, align } = staged;
+        let Load { commands, report, .. } = &mut self.next;
+        match commands.last_mut() {
+            Some(Command::Copy {
+                chunk: from,
+                source: start,
+                target: to,
+                offset: at,
+                len: so_far,
+            }) if (*from, &*to, source + *at) == (chunk, target, *start + offset)
+                && (*start + *so_far).next_multiple_of(align) == source =>
+            {
+                let added = source + len - (*start + *so_far);
+                *so_far += added;
+                report.uploaded_bytes += added;
+                report.changed_bytes += changed_bytes;
+            }
+            _ => {
+                let copy = Command::Copy { chunk, source, target: target.clone(), offset, len };
+                let route = Route::OneCopy;
+                let report = FlushReport { route, changed_bytes, uploaded_bytes: len, commands: 1 };
+                self.queue([copy].into_iter(), report);
+            }
+        }
+    }
+
+    /// Has the next flush copy all of `from` to the start of `to`, on the GPU.
+    pub fn queue_move(&mut self, from: &Buffer, to: &Buffer) {
+        let command = Command::Move { from: from.clone(), to: to.clone() };
+        self.queue(
+            [command].into_iter(),
+            FlushReport { route: Route::OneCopy, ..Default::default() },
+        );
     }
 
     /// What a flush would do now.
     pub fn queued(&self) -> FlushReport {
-        self.active.iter().map(|chunk| chunk.report).fold(FlushReport::default(), FlushReport::and)
+        self.next.report
     }
 
-    pub fn record(&mut self, gpu: &Gpu, encoder: &mut CommandEncoder, submitter: Submitter) {
-        for mut chunk in self.active.extract_if(.., |chunk| !chunk.commands.is_empty()) {
-            chunk.commands.iter().for_each(|command| command.record(encoder, &chunk.buffer));
-            self.chunks_sent += 1;
-            let outcomes = Arc::clone(&self.outcomes);
-            let receipt = Receipt { outcomes, chunk: self.chunks_sent, ran: false };
-            if gpu.is_webgpu() {
-                encoder.on_submitted_work_done(move || receipt.settle(Ok(())));
-            } else {
-                if !chunk.is_closed {
-                    chunk.buffer.unmap();
-                }
-                let on_mapped = move |outcome| receipt.settle(outcome);
-                encoder.map_buffer_on_submit(&chunk.buffer, MapMode::Write, .., on_mapped);
+    pub fn checkpoint(&self) -> Checkpoint {
+        let Load { chunks, pools, .. } = &self.next;
+        let used_of_last = chunks.last().map_or(0, |chunk| chunk.used);
+        Checkpoint {
+            level: self.next.level(),
+            chunks: chunks.len(),
+            used_of_last,
+            pools: pools.len(),
+        }
+    }
+
+    /// Forgets all that was staged since, which no copy may have joined.
+    pub fn roll_back(&mut self, checkpoint: Checkpoint) {
+        self.next.cut_to(checkpoint.level);
+        self.next.pools.truncate(checkpoint.pools);
+        for chunk in self.next.chunks.split_off(checkpoint.chunks) {
+            if chunk.is_reused {
+                self.put_back(chunk);
+            }
+        }
+        if let Some(last) = self.next.chunks.last_mut() {
+            last.used = checkpoint.used_of_last;
+        }
+    }
+
+    /// Hands the next load's chunks to the GPU.
+    pub(super) fn close(&mut self, gpu: &Gpu) -> Result<()> {
+        let is_mapped = |chunk: &Chunk| !chunk.is_closed && !gpu.can.is_webgpu();
+        // wgpu 30 reports an `unmap` after a loss, which would reach the handler's panic.
+        for Chunk { buffer, .. } in self.next.chunks.iter().filter(|chunk| is_mapped(chunk)) {
+            let view = buffer.get_mapped_range_mut(..wgpu::MAP_ALIGNMENT);
+            view.map_err(|error| gpu.unmapped(buffer.size(), error))?;
+        }
+        for chunk in &mut self.next.chunks {
+            if is_mapped(chunk) {
+                chunk.buffer.unmap();
             }
             chunk.is_closed = true;
-            self.with_caller += usize::from(submitter == Submitter::Caller);
-            self.in_flight.insert(self.chunks_sent, (chunk, submitter));
         }
-    }
-
-    /// Takes back the chunks that are no longer in flight, and says whether an encoder was dropped.
-    pub fn collect(&mut self) -> bool {
-        let mut dropped = false;
-        while !self.in_flight.is_empty() {
-            let Some((number, ran)) = self.outcomes.lock().pop() else { break };
-            let (chunk, submitter) = self.in_flight.remove(&number).expect("it has one receipt");
-            let is_current = chunk.frame == self.frame;
-            self.with_caller -= usize::from(is_current && submitter == Submitter::Caller);
-            dropped |= !ran;
-            if ran {
-                self.put_back(chunk);
-            } else if is_current && chunk.if_dropped == IfDropped::Repeat {
-                self.active.push(chunk);
-            }
-        }
-        dropped
-    }
-
-    /// Whether an upload of this frame may still be waiting in an encoder of the caller's.
-    pub fn is_with_caller(&self) -> bool {
-        self.with_caller > 0
+        Ok(())
     }
 
     /// Forgets what was staged and never flushed.
-    pub fn begin_frame(&mut self) {
-        while let Some(chunk) = self.active.pop() {
+    pub(super) fn begin_frame(&mut self) {
+        self.next.clear();
+        while let Some(chunk) = self.next.chunks.pop() {
             if !chunk.is_closed {
                 self.put_back(chunk);
             }
         }
-        self.frame += 1;
-        self.with_caller = 0;
         for free in &mut self.free {
-            if free.extract_if(.., |chunk| self.frame - chunk.frame > IDLE_FRAMES).count() > 0 {
+            if free.extract_if(.., |chunk| !chunk.idle.outlasts_frame()).count() > 0 {
                 self.browser_bytes = Vec::new();
             }
         }
     }
 
-    pub fn release(&mut self) {
+    pub(super) fn release(&mut self) {
         (self.free, self.browser_bytes) = Default::default();
     }
 
-    pub fn bytes(&self) -> u64 {
-        let in_flight = self.in_flight.values().map(|(chunk, _)| chunk);
-        let chunks = self.free.iter().flatten().chain(&self.active).chain(in_flight);
+    pub(super) fn bytes(&self) -> u64 {
+        let chunks = self.free.iter().flatten().chain(&self.next.chunks);
         chunks.map(|chunk| chunk.buffer.size()).sum::<u64>() + self.browser_bytes.capacity() as u64
     }
 
-    fn put_back(&mut self, mut chunk: Chunk) {
-        chunk.commands.clear();
-        let chunk = Chunk { used: 0, report: FlushReport::default(), is_closed: false, ..chunk };
-        self.free[size_class(chunk.buffer.size())].push(chunk);
+    /// Takes a chunk that can be written again.
+    pub(super) fn put_back(&mut self, Chunk { buffer, .. }: Chunk) {
+        let class = size_class(buffer.size());
+        let idle = Idle::default();
+        self.free[class].push(Chunk { buffer, used: 0, is_closed: false, is_reused: true, idle });
     }
 
-    /// The index of an active chunk with room for `len` bytes.
-    fn activate(&mut self, gpu: &Gpu, len: u64, if_dropped: IfDropped) -> Result<usize> {
-        let mut shared = 0;
-        if if_dropped == IfDropped::Repeat {
-            let has_room =
-                |chunk: &Chunk| !chunk.is_closed && chunk.used + len <= chunk.buffer.size();
-            if let Some(index) =
-                self.active.iter().rposition(|it| it.if_dropped == if_dropped && has_room(it))
-            {
-                return Ok(index);
-            }
-            shared = self.active.iter().map(|chunk| chunk.used).sum::<u64>().min(LARGEST_SHARED);
-        }
-        let size = chunk_size(gpu, len.max(shared));
+    fn add_chunk(&mut self, gpu: &Gpu, len: u64) -> Result<()> {
+        let shared = self.next.report.uploaded_bytes;
+        let size = chunk_size(gpu, len.max(shared.min(LARGEST_SHARED)));
         // A chunk more than twice that size is left alone, so that it can age out.
         let chunk = match self.free.iter_mut().skip(size_class(size)).take(2).find_map(Vec::pop) {
             Some(chunk) => chunk,
             None => create_chunk(gpu, size)?,
         };
-        self.active.push(Chunk { if_dropped, frame: self.frame, ..chunk });
-        Ok(self.active.len() - 1)
+        self.next.chunks.push(chunk);
+        Ok(())
     }
 }
 
 fn create_chunk(gpu: &Gpu, size: u64) -> Result<Chunk> {
-    let filled_by = if gpu.is_webgpu() { BufferUsages::COPY_DST } else { BufferUsages::MAP_WRITE };
-    Ok(Chunk {
-        buffer: gpu.create_buffer(
-            &gpu.label_of("staging"),
-            size,
-            filled_by | BufferUsages::COPY_SRC,
-        )?,
-        used: 0,
-        commands: Vec::new(),
-        report: FlushReport::default(),
-        if_dropped: IfDropped::Discard,
-        is_closed: false,
-        frame: 0,
-    })
+    let filled_by =
+        if gpu.can.is_webgpu() { BufferUsages::COPY_DST } else { BufferUsages::MAP_WRITE };
+    let buffer = gpu.create_buffer("staging", size, filled_by | BufferUsages::COPY_SRC)?;
+    Ok(Chunk { buffer, used: 0, is_closed: false, is_reused: false, idle: Idle::default() })
 }
 
 fn size_class(size: u64) -> usize {
@@ -281,5 +239,5 @@ fn size_class(size: u64) -> usize {
 }
 
 pub(super) fn chunk_size(gpu: &Gpu, len: u64) -> u64 {
-    len.next_power_of_two().max(SMALLEST_CHUNK).min(gpu.limits.max_buffer_size & !15)
+    len.next_power_of_two().max(SMALLEST_CHUNK).min(gpu.can.limits.max_buffer_size & !15)
 }

@@ -99,5 +99,6 @@ fn a_prefix_takes_the_room_it_needs_and_binds_whole_even_in_the_last_slot() {
 
     let mut encoder = gpu.encoder();
     arena.bind(&mut encoder.begin_compute_pass(&Default::default()), 0, skins[19]).unwrap();
+    arena.flush().unwrap();
     gpu.submit(encoder);
 }

@@ -154,7 +154,7 @@ fn a_bundle_may_be_recorded_before_the_flush() {
 }
 
 #[test]
-fn flush_after_flush_into_is_refused_until_the_encoder_is_dropped_or_the_frame_ends() {
+fn flush_after_flush_into_is_refused_until_the_encoder_is_dropped_or_submitted() {
     let gpu = Gpu::noop();
     let mut arena = gpu.arena();
     let handle = arena.insert(&value(0)).unwrap();
@@ -167,7 +167,6 @@ fn flush_after_flush_into_is_refused_until_the_encoder_is_dropped_or_the_frame_e
         assert!(matches!(arena.flush(), Err(Error::FlushAfterFlushInto { .. })));
         if submitted {
             gpu.submit(encoder);
-            arena.begin_frame();
         } else {
             drop(encoder);
         }
@@ -199,44 +198,6 @@ fn a_part_of_a_value_that_is_also_set_whole_is_counted_once() {
     arena.set(large, &[value(3); 64]).unwrap();
     arena.set_prefix(large, &[value(4); 2]).unwrap();
     assert_eq!(arena.flush().unwrap().changed_bytes, 64 * 16);
-}
-
-#[test]
-fn a_value_that_changed_after_it_was_bound_is_warned_of_once() {
-    let gpu = Gpu::noop();
-    let mut arena = gpu.arena();
-    let [bound, other] = [1, 2].map(|n| arena.insert(&value(n)).unwrap());
-    let mut warnings_after_setting = |handle| {
-        arena.begin_frame();
-        gpu.draw(&mut gpu.encoder(), &arena, bound);
-        arena.set(handle, &value(3)).unwrap();
-        let lines = logged(|| assert!(arena.flush().is_ok()));
-        lines
-            .iter()
-            .filter(|(level, line)| *level == log::Level::Warn && line.contains("`push`"))
-            .count()
-    };
-    assert_eq!([other, bound, bound].map(&mut warnings_after_setting), [0, 1, 0]);
-}
-
-#[test]
-fn a_frame_that_binds_a_change_and_never_flushes_is_warned_of_once() {
-    let gpu = Gpu::noop();
-    let mut arena = gpu.arena();
-    let [bound, other] = [1, 2].map(|n| arena.insert(&value(n)).unwrap());
-    let warnings_after = |(changed, flushed)| {
-        arena.set(changed, &value(3)).unwrap();
-        gpu.draw(&mut gpu.encoder(), &arena, bound);
-        if flushed {
-            arena.flush().unwrap();
-        }
-        logged(|| arena.begin_frame())
-            .iter()
-            .filter(|(level, line)| *level == log::Level::Warn && line.contains("never flushed"))
-            .count()
-    };
-    let frames = [(bound, true), (other, false), (bound, false), (bound, false)];
-    assert_eq!(frames.map(warnings_after), [0, 0, 1, 0]);
 }
 
 fn a_dropped_encoder_loses_nothing_on(gpu: &Gpu) {
@@ -278,17 +239,12 @@ fn resend_all_recovers_from_a_submit_that_wgpu_rejected() {
     let handle = arena.insert(&value(1)).unwrap();
     let mut encoder = gpu.encoder();
     arena.flush_into(&mut encoder).unwrap();
-    let destroyed = gpu.arena().buffer().clone();
-    encoder.clear_buffer(&destroyed, 0, None);
-    let commands = encoder.finish();
-    destroyed.destroy();
     let scope = gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
-    gpu.queue.submit([commands]);
+    gpu.submit_to_be_rejected(encoder);
     assert!(pollster::block_on(scope.pop()).is_some());
     assert_eq!(gpu.shown(&arena, handle), UVec4::ZERO);
 
     arena.resend_all();
-    arena.begin_frame();
     arena.flush().unwrap();
     assert_eq!(gpu.shown(&arena, handle), value(1));
 }

@@ -25,7 +25,7 @@ fn bind<const N: usize>(
         values,
     );
     // Whatever was refused has left the pass valid.
-    gpu.submit(encoder);
+    drop(encoder.finish());
     bound
 }
 
@@ -51,7 +51,9 @@ fn values_given_at_a_draw_must_be_those_of_the_layout() -> Result<()> {
     says(
         arena.flush_into(&mut gpu.encoder()).and_then(|_| {
             arena.set(tint, &Vec4::ZERO)?;
-            bind(&gpu, &arena, &group, [(0, &tint)])?;
+            let mut open = gpu.encoder();
+            let mut pass = open.begin_compute_pass(&Default::default());
+            arena.bind_group_with(&mut pass, 0, &group, [(0, &tint)])?;
             arena.flush_into(&mut gpu.encoder())
         }),
         &["bound before it was flushed"],
@@ -131,7 +133,14 @@ fn a_layout_that_cannot_be_made_is_an_error() {
     );
     says(build(new().value::<[Mat4; 1025]>(0, "a")), &["Mat4; 1025]", "65600 bytes", "65536"]);
     let nine = (0..9).fold(new(), |builder, at| builder.per_draw::<Vec4>(at, "a"));
-    says(build(nine), &["`lamp`", "wgpu refuses its layout", "limit is 8"]);
+    says(build(nine), &["`lamp`", "counts 9", "per_pipeline_layout`, which is 8"]);
+    // A browser would report these too late for `build`, so the arena knows the rules itself.
+    says(build(new().sampler(1000, "a")), &["`a` is past `max_bindings_per_bind_group`"]);
+    let textures = (0..17).fold(new(), |builder, at| builder.texture(at, "a"));
+    says(build(textures), &["counts 17", "sampled_textures_per_shader_stage`, which is 16"]);
+    let (sample_type, view_dimension) = (Sample::Float { filterable: true }, Dimension::D2);
+    let multisampled = BindingType::Texture { sample_type, view_dimension, multisampled: true };
+    says(build(new().resource(0, "a", multisampled)), &["`a` is multisampled"]);
     let ty = wgpu::BufferBindingType::Uniform;
     let dynamic = BindingType::Buffer { ty, has_dynamic_offset: true, min_binding_size: None };
     says(build(new().resource(0, "a", dynamic)), &["`a`", "use `per_draw`"]);

@@ -22,7 +22,7 @@ fn a_new_buffer_holds_what_was_flushed_even_into_an_unsubmitted_encoder() {
 }
 
 #[test]
-fn a_replaced_buffer_gets_every_flush_until_the_next_frame_and_is_never_destroyed() {
+fn a_replaced_buffer_gets_every_flush_until_the_next_frame_and_is_then_destroyed() {
     let gpu = Gpu::noop();
     let mut arena = gpu.small_arena(1);
     let handle = arena.insert(&value(1)).unwrap();
@@ -39,7 +39,13 @@ fn a_replaced_buffer_gets_every_flush_until_the_next_frame_and_is_never_destroye
     arena.begin_frame();
     arena.set(handle, &value(4)).unwrap();
     arena.flush().unwrap();
-    assert_eq!((first_word(), gpu.shown(&arena, handle)), (3, value(4)));
+    assert_eq!(gpu.shown(&arena, handle), value(4));
+    let scope = gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
+    let mut encoder = gpu.encoder();
+    encoder.clear_buffer(&replaced, 0, None);
+    gpu.submit(encoder);
+    let error = pollster::block_on(scope.pop()).unwrap().to_string();
+    assert!(error.contains("destroyed") && error.contains("`Cached`"), "{error}");
 }
 
 #[test]

@@ -1,7 +1,8 @@
 //! What lists send, refuse and keep. Their pictures are in `pixels`.
 
 use glam::{Mat4, UVec4};
-use uniform_arena::{Access, Arena, Error, List, Pool, Result};
+use uniform_arena::layout::{Extent, Layout, Rules};
+use uniform_arena::{Access, Arena, Declarations, Error, List, Pool, Result, Uniform};
 use wgpu::Limits;
 
 use crate::errors::says;
@@ -65,32 +66,35 @@ fn only_what_was_reached_mutably_is_sent() {
 }
 
 #[test]
-fn a_pool_sends_everything_whenever_the_gpu_may_have_missed_something() {
+fn a_pool_sends_again_only_what_the_gpu_may_have_missed() {
     let (gpu, new_gpu) = (Gpu::noop(), Gpu::noop());
     let (mut arena, mut pool) = (gpu.arena(), pool_of(100));
     let id = pool.ids().next().unwrap();
     type Mishap<'a> = &'a dyn Fn(&mut Arena, &Pool<UVec4>);
-    let mishaps: [Mishap<'_>; 5] = [
-        &|_, pool| _ = values_sent(&mut gpu.arena(), pool),
-        &|arena, _| arena.resend_all(),
-        &|arena, pool| arena.push_pool(pool).unwrap(),
-        &|arena, pool| {
-            arena.push_pool(pool).unwrap();
-            arena.flush_into(&mut gpu.encoder()).unwrap();
-        },
-        &|arena, _| arena.rebuild(&new_gpu.device, &new_gpu.queue).unwrap(),
+    let mishaps: [(Mishap<'_>, u64); 5] = [
+        (&|_, pool| _ = values_sent(&mut gpu.arena(), pool), 1),
+        (&|arena, pool| _ = arena.push_list(pool, pool.ids()).unwrap(), 1),
+        (
+            &|arena, pool| {
+                arena.push_list(pool, pool.ids()).unwrap();
+                arena.flush_into(&mut gpu.encoder()).unwrap();
+            },
+            1,
+        ),
+        (&|arena, _| arena.resend_all(), 100),
+        (&|arena, _| arena.rebuild(&new_gpu.device, &new_gpu.queue).unwrap(), 100),
     ];
     values_sent(&mut arena, &pool);
-    for mishap in mishaps {
+    for (mishap, sent) in mishaps {
         arena.begin_frame();
         pool[id].x += 1;
         mishap(&mut arena, &pool);
-        assert_eq!([values_sent(&mut arena, &pool), values_sent(&mut arena, &pool)], [100, 0]);
+        assert_eq!([values_sent(&mut arena, &pool), values_sent(&mut arena, &pool)], [sent, 0]);
     }
 }
 
 #[test]
-fn a_refused_list_loses_no_change_and_does_not_freeze_the_pool() {
+fn a_refused_list_loses_no_change() {
     for access in BOTH {
         let (mut arena, mut pool) = (arena_with(&Gpu::noop(), access), pool_of(10));
         let ids: Vec<_> = pool.ids().collect();
@@ -105,10 +109,6 @@ fn a_refused_list_loses_no_change_and_does_not_freeze_the_pool() {
         pool[ids[0]].x = 1;
         arena.push_list(&pool, &ids[..2]).unwrap();
         assert_eq!(arena.flush().unwrap().changed_bytes, 32);
-
-        pool[ids[0]].x = 2;
-        says(arena.push_list(&pool, &ids[..2]), &["pool of 9", "before its first list"]);
-        assert_eq!(values_sent(&mut arena, &pool), u64::from(access == Access::Storage));
     }
 }
 
@@ -141,7 +141,9 @@ fn a_list_drawn_or_a_pool_bound_before_its_flush_stops_flush_into() {
     let (gpu, pool) = (Gpu::noop(), pool_of(3));
     let mut arena = gpu.arena();
     let list = arena.push_values([value(1)]).unwrap();
-    draws(&gpu, &arena, list, (0, 1)).unwrap();
+    let mut open = gpu.encoder();
+    let canvas = crate::pixels::Canvas::new(&gpu.device, &gpu.queue);
+    arena.draw_list(&mut canvas.pass(&mut open), 0, list, .., |_, _| ()).unwrap();
     says(arena.flush_into(&mut gpu.encoder()), &["a list", "before the pass"]);
     arena.flush().unwrap();
 
@@ -199,7 +201,7 @@ fn the_memory_of_a_dropped_pool_and_of_a_spike_comes_back() {
     arena.push_values::<UVec4>(pool.values()).unwrap();
     arena.push_pool(&pool).unwrap();
     drop(pool);
-    assert_eq!(arena.stats().list_bytes, 2 * (512 << 10));
+    assert_eq!(arena.stats().list_bytes, 2 * (512 << 10) + (256 << 10));
     let mut bytes_after_a_small_frame = |_| {
         arena.flush().unwrap();
         gpu.wait();
@@ -232,4 +234,41 @@ fn a_steady_frame_of_lists_creates_no_buffer_or_bind_group() {
         assert!(creations_in_a_frame(0) > 0);
         assert_eq!((0..140).map(creations_in_a_frame).skip(5).sum::<usize>(), 0);
     }
+}
+
+#[test]
+fn what_no_list_can_hold_is_refused_with_a_cure_that_works() {
+    let mut arena = Gpu::noop().arena();
+    let large = Pool::<[Mat4; 1025]>::new();
+    let error = arena.push_list(&large, large.ids()).unwrap_err().to_string();
+    assert!(error.contains("make the type smaller") && !error.contains("pool"), "{error}");
+
+    struct Nothing;
+    impl Uniform for Nothing {
+        const EXTENT: Extent = Extent { size: 0, ..UVec4::EXTENT };
+        fn pack(&self, _: &mut [u8]) {}
+        fn layout() -> Layout {
+            Layout::array(Rules::Std140, UVec4::layout(), 0)
+        }
+    }
+    let layout = arena.list_layout::<Nothing>().unwrap();
+    says(Declarations::new().list(&layout, 0, "none").wgsl(), &["0 bytes"]);
+
+    let limits = Limits {
+        max_storage_buffer_binding_size: 3 << 29,
+        max_buffer_size: 3 << 29,
+        ..Limits::default()
+    };
+    let mut pool = Pool::new();
+    struct Large;
+    impl Uniform for Large {
+        const EXTENT: Extent = <[Mat4; 1024]>::EXTENT;
+        fn pack(&self, _: &mut [u8]) {}
+        fn layout() -> Layout {
+            <[Mat4; 1024]>::layout()
+        }
+    }
+    pool.extend(std::iter::repeat_with(|| Large).take((1 << 14) + 1));
+    let refusal = Gpu::noop_with(limits).arena().push_pool(&pool);
+    says(refusal, &["on any device", "at most 1073741824 bytes", "several pools"]);
 }

@@ -1,7 +1,8 @@
 //! A device that is lost, or short of memory, gives an error and takes no value with it.
 
+use glam::UVec4;
 use uniform_arena::diagnostics::SlotState;
-use uniform_arena::{Access, Error, Route};
+use uniform_arena::{Access, DeviceFault, Error, GroupLayout, Pool, Route};
 use wgpu::Limits;
 
 use crate::support::{Driver, Gpu, grow, logged, value};
@@ -44,7 +45,7 @@ fn a_lost_device_is_survived_on_real_drivers() {
 #[test]
 fn a_new_device_may_be_finer_smaller_and_without_storage() {
     let mut arena = Gpu::noop().arena();
-    let layout = arena.batch_layout::<glam::UVec4>(4096).unwrap();
+    let layout = arena.batch_layout::<UVec4>(4096).unwrap();
     let batch = arena.insert_batch(&layout, 1).unwrap();
     let handle = arena.insert(&value(1)).unwrap();
     let new = Gpu::noop_with(Limits {
@@ -56,7 +57,7 @@ fn a_new_device_may_be_finer_smaller_and_without_storage() {
     arena.flush().unwrap();
     assert_eq!(new.shown(&arena, handle), value(1));
     assert!(matches!(arena.windows(batch, Access::Storage).err(), Some(Error::DeviceLimit { .. })));
-    assert!(matches!(arena.reserve::<glam::UVec4>(400), Err(Error::Full { ceiling: 99_840, .. })));
+    assert!(matches!(arena.reserve::<UVec4>(400), Err(Error::Full { ceiling: 99_840, .. })));
 }
 
 #[test]
@@ -121,4 +122,91 @@ fn growth_creates_its_own_staging_memory() {
     let created = calls.iter().filter(|(_, call)| call.starts_with("Device::create_buffer"));
     assert_eq!(created.count(), 2, "the new buffer, and the memory that fills it");
     assert_eq!(gpu.shown(&arena, handle), value(1));
+}
+
+#[test]
+fn a_pending_value_outlives_its_first_group_in_one_that_is_made_after_a_rebuild() {
+    let (gpu, new) = (Gpu::noop(), Gpu::noop());
+    let layout_on =
+        |gpu: &Gpu| GroupLayout::builder("").value::<UVec4>(0, "a").build(&gpu.device).unwrap();
+    let mut arena = gpu.arena();
+    let mut old = [1, 2].map(|number| layout_on(&gpu).group().pending(0, &value(number)));
+    old.iter_mut().for_each(|group| arena.insert_pending(group).unwrap());
+    gpu.device.destroy();
+    arena.rebuild(&new.device, &new.queue).unwrap();
+
+    let handles = old.each_ref().map(|group| group.handle::<UVec4>(0).unwrap());
+    let by_handle = layout_on(&new).group().value(0, handles[0]);
+    let by_owner = layout_on(&new).group().value(0, arena.own(handles[1]).unwrap());
+    drop(old);
+    arena.begin_frame();
+    assert_eq!(handles.map(|handle| arena.get(handle)), [Ok(value(1)), Ok(value(2))]);
+    drop((by_handle, by_owner));
+    arena.begin_frame();
+    assert!(arena.is_empty());
+}
+
+#[test]
+fn owners_that_were_made_apart_share_their_value() {
+    let mut arena = Gpu::noop().arena();
+    let first = arena.insert_owned(&value(1)).unwrap();
+    let handle = first.handle();
+    let [second, third] = [(); 2].map(|()| arena.own(handle).unwrap());
+    for (owner, is_left) in [(first, true), (third, true), (second, false)] {
+        drop(owner);
+        arena.begin_frame();
+        assert_eq!(arena.contains(handle), is_left);
+    }
+}
+
+#[test]
+fn a_first_bind_in_a_pass_that_outlives_its_device_is_an_error_and_spoils_no_pass() {
+    let gpu = Gpu::noop();
+    let (mut arena, pool) = (gpu.arena(), Pool::from_iter([value(1)]));
+    let layout = GroupLayout::builder("").value::<UVec4>(0, "a").build(&gpu.device).unwrap();
+    let group = layout.group().value(0, arena.insert(&value(1)).unwrap());
+    let batch = arena.insert_batch(&arena.batch_layout::<UVec4>(4096).unwrap(), 1).unwrap();
+    let window = arena.windows(batch, Access::Storage).unwrap().next().unwrap();
+    arena.push_pool(&pool).unwrap();
+    let list = arena.push_list(&pool, pool.ids()).unwrap();
+    arena.flush().unwrap();
+
+    let mut encoder = gpu.encoder();
+    let mut pass = encoder.begin_compute_pass(&Default::default());
+    gpu.device.destroy();
+    let outcomes = [
+        arena.bind_group(&mut pass, 0, &group),
+        arena.bind_pool(&mut pass, 0, &pool),
+        arena.bind(&mut pass, 0, window),
+        arena.bind_listed(&mut pass, 0, list, 0),
+    ];
+    for outcome in outcomes {
+        assert!(
+            matches!(outcome, Err(Error::Device { fault: DeviceFault::Lost, .. })),
+            "{outcome:?}"
+        );
+    }
+    drop(pass);
+    gpu.submit(encoder);
+}
+
+#[test]
+fn a_list_that_was_pushed_before_a_loss_is_flushed_without_a_panic() {
+    let gpu = Gpu::noop();
+    let (mut arena, pool) = (gpu.arena(), Pool::from_iter([value(1)]));
+    arena.push_list(&pool, pool.ids()).unwrap();
+    let mut encoder = gpu.encoder();
+    gpu.device.destroy();
+    drop(gpu.device.poll(wgpu::PollType::wait_indefinitely()));
+    for outcome in [arena.flush_into(&mut encoder), arena.flush()] {
+        let error = outcome.unwrap_err();
+        assert!(matches!(error, Error::Device { fault: DeviceFault::Lost, .. }), "{error}");
+        assert!(std::error::Error::source(&error).is_some_and(|it| it.is::<wgpu::MapRangeError>()));
+    }
+}
+
+#[test]
+fn an_error_keeps_its_traits() {
+    fn has<T: Clone + Eq + Send + Sync + std::panic::UnwindSafe + std::panic::RefUnwindSafe>() {}
+    has::<Error>();
 }

@@ -135,3 +135,36 @@ fn files_are_read_with_their_imports_and_anew_each_time() {
     let error = wesl.schema("ray").unwrap_err().to_string();
     assert!(error.starts_with("line 2") && error.contains("optics.wesl"), "{error}");
 }
+
+/// The bytes follow from std140: a `row_major` matrix is an array of its rows, 16 bytes apart.
+#[test]
+fn a_row_major_matrix_is_set_read_and_migrated_by_its_columns() {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("row_major");
+    fs::create_dir_all(&folder).unwrap();
+    let schema = |order: &str| {
+        let path = folder.join(format!("{order}.frag"));
+        let block =
+            format!("layout(std140, {order}) uniform Skin {{ float gain; mat4x3 bones[2]; }};");
+        fs::write(&path, block).unwrap();
+        Source::file(path).schema("Skin").unwrap()
+    };
+    let mut arena = crate::support::Gpu::noop().arena();
+    let skin = arena.insert_record(&schema("row_major")).unwrap();
+    let columns = [[1_f32, 2., 3.], [4., 5., 6.], [7., 8., 9.], [10., 11., 12.]];
+    arena.set_named(&skin, "gain", &0.5).unwrap();
+    arena.set_named(&skin, "bones[1]", &columns).unwrap();
+    arena.set_named(&skin, "bones[0][3]", &[-1_f32, -2., -3.]).unwrap();
+    let rows: [[f32; 4]; 7] = [
+        [0.5, 0., 0., 0.],
+        [0., 0., 0., -1.],
+        [0., 0., 0., -2.],
+        [0., 0., 0., -3.],
+        [1., 4., 7., 10.],
+        [2., 5., 8., 11.],
+        [3., 6., 9., 12.],
+    ];
+    assert_eq!(arena.bytes(&skin).unwrap(), bytemuck::bytes_of(&rows));
+    assert_eq!(arena.get_named(&skin, "bones[1][2].y"), Ok(8_f32));
+    let by_columns = arena.migrate(&skin, &schema("column_major")).unwrap();
+    assert_eq!(arena.get_named(&by_columns, "bones[1]"), Ok(columns));
+}

@@ -127,12 +127,10 @@ impl Gpu {
         Drawn { gpu: self, copy }
     }
 
-    /// What a draw of `handle` would read if it were submitted now.
+    /// What the GPU holds for `handle` now, be that flushed or not.
     pub fn shown(&self, arena: &Arena, handle: Handle<UVec4>) -> UVec4 {
-        let mut encoder = self.encoder();
-        let drawn = self.draw(&mut encoder, arena, handle);
-        self.submit(encoder);
-        drawn.value()
+        let bytes = &self.read(arena.buffer())[arena.offset(handle).unwrap() as usize..][..16];
+        UVec4::from_array(bytemuck::pod_read_unaligned(bytes))
     }
 
     /// A bind group of the caller's, with one dynamic `UVec4` at binding 0.
@@ -151,6 +149,20 @@ impl Gpu {
 
     pub fn submit(&self, encoder: wgpu::CommandEncoder) {
         self.queue.submit([encoder.finish()]);
+    }
+
+    /// Submits `encoder` with a buffer that is gone, as with a pipeline whose shader is broken.
+    pub fn submit_to_be_rejected(&self, mut encoder: wgpu::CommandEncoder) {
+        let destroyed = self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some("destroyed"),
+            size: 4,
+            usage: BufferUsages::COPY_DST,
+            mapped_at_creation: false,
+        });
+        encoder.clear_buffer(&destroyed, 0, None);
+        let commands = encoder.finish();
+        destroyed.destroy();
+        self.queue.submit([commands]);
     }
 
     pub fn wait(&self) {

@@ -5,10 +5,11 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use crate::handle::{About, Key, impl_plain_data};
-use crate::packing::with_slot;
+use crate::arena::state::Arena;
+use crate::error::{Error, Result};
 use crate::store::Lifetime;
-use crate::{Arena, Batch, Entry, Error, Handle, Result, Shape, Uniform};
+use crate::uniform::{About, Uniform, with_slot};
+use crate::value::{Batch, Entry, Handle, Key, Shape, impl_plain_data};
 
 impl Arena {
     /// Splits a batch's elements into chunks of `chunk_len`, for threads to fill.
@@ -58,7 +59,7 @@ impl Arena {
     ) -> Result<(Pushes<T>, Vec<Chunk<'_, T>>)> {
         check_chunk_len(chunk_len)?;
         let shape = Shape::of::<T>();
-        self.check_fits_binding(type_name::<T>(), shape)?;
+        self.gpu.can.check_fits_binding(type_name::<T>(), shape)?;
         let (size, stride) = (shape.size as u32, self.aligned(shape.size) as u32);
         let geometry = self.array_geometry(size, stride, count)?;
         let key = self.allocate_array(type_name::<T>(), geometry, 1, 0, shape, Lifetime::Frame)?;

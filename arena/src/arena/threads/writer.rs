@@ -2,9 +2,11 @@
 
 use std::fmt;
 
-use crate::packing::{slot_size, with_slot};
+use crate::arena::state::Arena;
+use crate::error::Result;
 use crate::store::Log;
-use crate::{Arena, Entry, Handle, Result, Uniform};
+use crate::uniform::{Uniform, slot_size, with_slot};
+use crate::value::{Entry, Handle};
 
 impl Arena {
     /// A way for one worker to `set` any values through a shared arena.
@@ -54,7 +56,7 @@ impl Writer<'_> {
         let handle = *handle.as_handle();
         self.arena.check_part(handle, slot_size::<T>())?;
         with_slot(value, |bytes| self.log.push(handle.key.slot, bytes));
-        self.arena.order.note_write(handle.key.slot.offset);
+        self.arena.tracker.note_write(handle.key.slot.offset);
         Ok(())
     }
 }

@@ -40,6 +40,8 @@ pub struct Record {
     pub room: Room,
     /// Shared with the snapshots that were taken since it was last written to.
     pub bytes: Rc<Vec<u8>>,
+    /// The most bytes that it has had. What a batch gains, no earlier flush can show.
+    pub longest: usize,
     /// A group that shows it, and the number of the other record in that group.
     pub group: Option<(Group, u32)>,
 }
@@ -64,6 +66,7 @@ pub struct Stored {
     /// The zeros that follow. A batch's unused elements are not promised, so it has some only
     /// when it is full.
     pub padding: usize,
+    pub longest: usize,
 }
 
 pub struct Book {
@@ -147,7 +150,12 @@ impl Book {
             let (len, size) = (record.bytes.len(), record.room.size);
             let padding =
                 if len == size { size.next_multiple_of(self.alignment) - size } else { 0 };
-            Stored { offset: record.offset, bytes: Rc::clone(&record.bytes), padding }
+            Stored {
+                offset: record.offset,
+                bytes: Rc::clone(&record.bytes),
+                padding,
+                longest: record.longest,
+            }
         };
         self.records.iter().map(|r| (r.state != State::Gone).then(|| stored(r))).collect()
     }

@@ -139,6 +139,7 @@ impl Run<'_> {
         let record = &mut self.book.records[index];
         let result =
             record.held.change(&mut self.arena, how, seed, Rc::make_mut(&mut record.bytes));
+        record.longest = record.longest.max(record.bytes.len());
         self.pending.extend(record.judge(result).flatten());
     }
 
@@ -207,6 +208,7 @@ impl Run<'_> {
             state: State::Live,
             life,
             room,
+            longest: bytes.len(),
             bytes: Rc::new(bytes),
             group: None,
         };

@@ -1,5 +1,6 @@
 //! Recording draws, and judging what they read.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -15,13 +16,6 @@ use super::script::Order;
 
 /// A pass draws up to this many entries of each sort that [`Run::draw`] looks for.
 const SAMPLE: usize = 6;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Timing {
-    /// A `flush_into` may follow, and would refuse if a value with unflushed changes were bound.
-    BeforeAnotherFlush,
-    AfterLastFlush,
-}
 
 pub struct Draw {
     /// The flush whose values it must find. In [`Order::Flush`], that is yet to come.
@@ -52,18 +46,28 @@ struct Read {
 
 impl Run<'_> {
     /// Records a pass that reads a sample of the entries, through `bind` and through groups.
-    pub fn draw(&mut self, encoder: usize, timing: Timing) {
+    pub fn draw(&mut self, encoder: usize) {
         let sees = self.encoders[encoder].served_by.clone();
         if self.order == Order::FlushInto && sees.is_none() {
+            return;
+        }
+        // With no open flush to go by, a pass is taken to need the uploads that are still to come.
+        let (up_to_it, later) = self.encoders.split_at(encoder + 1);
+        if later.iter().any(|it| it.holds_upload) && !up_to_it.iter().any(|it| it.is_flushed_into) {
             return;
         }
         let seen = |index: usize| sees.as_ref()?.stored.get(index)?.as_ref();
         let (live, dead): (Vec<_>, Vec<_>) = (0..self.book.records.len())
             .partition(|&index| self.book.records[index].state == State::Live);
+        let bound = self.encoders.iter().flat_map(|encoder| &encoder.bound_ahead_of_flush);
+        let rewritten =
+            bound.filter(|(index, old)| !Rc::ptr_eq(old, &self.book.records[*index].bytes));
+        let rewritten: BTreeSet<_> = rewritten.map(|&(index, _)| index).collect();
         let may_bind = |&index: &usize| {
-            self.order == Order::Flush
-                || seen(index).is_some()
-                    && (timing == Timing::AfterLastFlush || self.is_flushed(index))
+            !rewritten.contains(&index)
+                && (self.order == Order::Flush
+                    || seen(index).is_some_and(|it| it.longest == self.book.records[index].longest)
+                        && self.is_flushed(index))
         };
         let drawable: Vec<_> = live.into_iter().filter(may_bind).collect();
         let has_changed = |&index: &usize| {
@@ -90,6 +94,16 @@ impl Run<'_> {
             chosen.into_iter().for_each(|record| reader.read(pass, record, &mut reads));
         });
         encoder.first_epoch.get_or_insert(self.arena.epoch());
+        for read in reads.iter().filter(|_| self.order == Order::Flush) {
+            let records = &self.book.records;
+            let beside = records[read.record].group.as_ref().map(|&(_, number)| number);
+            let beside =
+                beside.and_then(|it| records.binary_search_by_key(&it, |it| it.number).ok());
+            let bound = beside.into_iter().chain([read.record]);
+            encoder
+                .bound_ahead_of_flush
+                .extend(bound.map(|it| (it, Rc::clone(&records[it].bytes))));
+        }
         if !probe.runs_shaders() {
             reads.clear();
         }
@@ -163,7 +177,7 @@ impl Read {
     }
 }
 
-fn judge_slot(Stored { offset, bytes, padding }: &Stored, buffer: &[u8]) {
+fn judge_slot(Stored { offset, bytes, padding, .. }: &Stored, buffer: &[u8]) {
     let (value, rest) = buffer[*offset..].split_at(bytes.len());
     assert_same_rows(value, bytes, format_args!("the buffer at offset {offset}"));
     let place = format_args!("the padding of the value at offset {offset}");

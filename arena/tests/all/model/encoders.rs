@@ -28,7 +28,11 @@ pub struct Encoder {
     /// The `flush_into` that serves the next pass in it: its own last one, or an earlier encoder's.
     pub served_by: Option<Rc<Flushed>>,
     pub draws: Vec<Draw>,
-    holds_upload: bool,
+    /// The records that it has bound for a later `flush`, with their bytes then. They may still be
+    /// written, but not bound again after that.
+    pub bound_ahead_of_flush: Vec<(usize, Rc<Vec<u8>>)>,
+    pub is_flushed_into: bool,
+    pub holds_upload: bool,
     /// The arena's epoch at its first flush or draw.
     pub first_epoch: Option<u64>,
 }
@@ -39,6 +43,8 @@ impl Run<'_> {
             wgpu: self.probes[0].gpu.encoder(),
             served_by: self.last_flush.clone().filter(|_| self.order == Order::FlushInto),
             draws: Vec::new(),
+            bound_ahead_of_flush: Vec::new(),
+            is_flushed_into: false,
             holds_upload: false,
             first_epoch: None,
         });
@@ -65,6 +71,7 @@ impl Run<'_> {
                 let flushed = self.note_flush(report, Mechanism::FlushInto);
                 let encoder = &mut self.encoders[newest];
                 encoder.served_by = Some(flushed);
+                encoder.is_flushed_into = true;
                 encoder.holds_upload |= report.route != Route::Clean;
                 encoder.first_epoch.get_or_insert(epoch);
             }
@@ -94,10 +101,8 @@ impl Run<'_> {
                 self.order = Order::FlushInto;
                 self.last_flush = None;
             }
-            Order::FlushInto if self.upload_never_ends => {}
             Order::FlushInto => {
                 self.submit(self.encoders.len());
-                self.wait_and_judge();
                 self.order = Order::Flush;
                 self.encoders[0].served_by = None;
             }
@@ -121,38 +126,37 @@ impl Run<'_> {
         }
     }
 
+    /// The passes that relied on its upload are dropped with it.
     pub fn drop_encoder(&mut self, index: usize) {
-        if self.abandon(index).holds_upload {
-            self.pending.insert(Mechanism::DroppedEncoder);
-        }
-    }
-
-    pub fn reject_submit(&mut self, index: usize) {
-        let encoder = self.abandon(index);
-        if encoder.holds_upload {
-            self.upload_never_ends = true;
-            self.lists.lost = self.lists.current.len();
-        }
-        self.rejected.push(encoder);
-        self.arena.resend_all();
-        self.last_flush = None;
-        self.pending.insert(Mechanism::ResendAll);
-    }
-
-    /// Takes out an encoder that will never run. The passes that relied on its upload are void.
-    fn abandon(&mut self, index: usize) -> Encoder {
-        let abandoned = self.encoders.remove(index);
-        if abandoned.holds_upload {
+        let Encoder { is_flushed_into, holds_upload, .. } = self.encoders.remove(index);
+        if is_flushed_into {
+            self.pending.extend(holds_upload.then_some(Mechanism::DroppedEncoder));
             self.last_flush = None;
-            for later in &mut self.encoders[index..] {
-                later.draws.clear();
-                later.served_by = None;
-            }
+            let mut later = self.encoders.split_off(index);
+            later.retain(|encoder| encoder.draws.is_empty());
+            later.iter_mut().for_each(|encoder| encoder.served_by = None);
+            self.encoders.extend(later);
         }
         if self.encoders.is_empty() {
             self.begin_encoder();
         }
-        abandoned
+    }
+
+    pub fn reject_submit(&mut self, index: usize) {
+        self.submit(index);
+        let gpu = &self.probes[0].gpu;
+        let rejected = std::mem::take(&mut self.encoders).swap_remove(0);
+        let scope = gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
+        gpu.submit_to_be_rejected(rejected.wgpu);
+        assert!(pollster::block_on(scope.pop()).is_some());
+        self.resend_all();
+        self.begin_encoder();
+    }
+
+    pub fn resend_all(&mut self) {
+        self.arena.resend_all();
+        (self.last_flush, self.lists.lost) = (None, self.lists.current.len());
+        self.pending.insert(Mechanism::ResendAll);
     }
 
     fn note_flush(&mut self, report: FlushReport, call: Mechanism) -> Rc<Flushed> {

@@ -10,7 +10,7 @@ use uniform_arena::{Access, Arena, Declarations, Error, List, Pool, Result};
 use wgpu::{BindGroupLayout, CommandEncoder, RenderPass};
 
 use super::coverage::{Mechanism, STAGED_EARLY};
-use super::draws::{Draw, Timing};
+use super::draws::Draw;
 use super::probe::{PIXELS, Pass, Probe};
 use super::run::Run;
 use super::samples::{Planned, Sample, element_seed, panics, with_failing_pack, with_sample};
@@ -142,7 +142,7 @@ pub fn misbehaving<I>(items: Vec<I>, manner: Manner) -> impl Iterator<Item = I> 
 pub struct Lists {
     /// This frame's, in order.
     pub current: Vec<Rc<Shown>>,
-    /// How many of the first relied on a submit that was rejected.
+    /// How many of the first may have expired, by a rejected submit or a pool that was pushed again.
     pub lost: usize,
     /// One that is expired, and one of another arena.
     expired: Option<Rc<Shown>>,
@@ -197,13 +197,18 @@ impl Run<'_> {
     }
 
     fn push_pool(&mut self, pool: usize, ids: Ids, manner: Manner, random: &mut Rng) {
+        let history = self.pools[pool].history();
+        if history.is_pushed && history.events.contains(&Mechanism::PoolChange) {
+            // The model of orders pushes again under open passes.
+            self.submit(self.encoders.len());
+            self.lists.lost = self.lists.current.len();
+        }
         let result = self.pools[pool].push(&mut self.arena, ids, manner, random);
         let too_large = self.exceeds_storage(self.pools[pool].bytes());
         let route = self.forced(Mechanism::PoolByCopies, Mechanism::PoolByScatter);
         let history = self.pools[pool].history();
-        let has_changed = history.is_pushed && history.events.contains(&Mechanism::PoolChange);
         match result {
-            Ok(Some(shown)) if !has_changed => {
+            Ok(Some(shown)) => {
                 history.is_pushed = true;
                 let is_list = shown.drawable.is_list();
                 let has_copy = !is_list
@@ -220,7 +225,6 @@ impl Run<'_> {
                 self.lists.current.push(Rc::new(shown));
             }
             Ok(None) => {}
-            Err(Error::PoolChanged { .. }) if has_changed => {}
             Err(Error::DeviceLimit { available: 0, .. }) if self.exceeds_storage(1) => {
                 assert!(matches!(ids, Ids::NoList), "a list needs no storage");
             }
@@ -230,7 +234,7 @@ impl Run<'_> {
             {
                 self.coverage.refusals += 1;
             }
-            other => panic!("{ids:?} of a pool, changed: {has_changed}, gave {:?}", other.err()),
+            other => panic!("{ids:?} of a pool gave {:?}", other.err()),
         }
     }
 
@@ -282,20 +286,14 @@ impl Run<'_> {
     }
 
     /// Records passes that read all of the newest list that `encoder` may draw, and parts of others.
-    pub fn draw_lists(&mut self, encoder: usize, timing: Timing) {
+    pub fn draw_lists(&mut self, encoder: usize) {
         let mut random = Rng::with_seed(self.seed().into());
         let (encoder, all) = (&mut self.encoders[encoder], &self.lists.current);
         let served = match self.order {
             Order::Flush => all.len(),
             Order::FlushInto => encoder.served_by.as_ref().map_or(0, |flush| flush.lists),
         };
-        // A later push may have staged a pool again, which binding it would hold against a flush.
-        let may_bind_pools = self.order == Order::Flush
-            || timing == Timing::AfterLastFlush
-            || self.last_flush.as_ref().is_some_and(|flush| flush.lists == all.len());
-        let drawable = all[..served].iter().skip(self.lists.lost);
-        let drawable: Vec<_> =
-            drawable.filter(|shown| may_bind_pools || shown.drawable.is_list()).collect();
+        let drawable: Vec<_> = all[..served].iter().skip(self.lists.lost).collect();
         let Some(&newest) = drawable.last() else { return };
 
         let mut parts = vec![(newest, 0..newest.len())];
@@ -323,9 +321,9 @@ impl Lists {
             let result = foreign.try_to_draw(arena, pass, 0..foreign.len());
             assert!(matches!(result, Err(Error::Foreign { .. })), "{result:?}");
         }
-        for list in self.current.iter().filter(|shown| shown.drawable.is_list()) {
+        for list in self.current[self.lost..].iter().filter(|shown| shown.drawable.is_list()) {
             let result = list.try_to_draw(arena, pass, 0..list.len() + 1);
-            assert!(matches!(result, Err(Error::OutsideList { .. })), "{result:?}");
+            assert!(matches!(result, Err(Error::OutOfRange { .. })), "{result:?}");
         }
     }
 }

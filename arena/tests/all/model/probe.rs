@@ -55,6 +55,7 @@ impl Probe {
             format: wgpu::TextureFormat::Rgba32Uint,
             usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
             view_formats: &[],
+            #[cfg(not(feature = "wgpu-30"))]
             texture_binding_view_dimension: None,
         });
         Self { gpu, picture, pipelines: RefCell::default(), value_pipelines: RefCell::default() }

@@ -7,7 +7,7 @@ use uniform_arena::{Arena, Route};
 
 use super::book::Book;
 use super::coverage::{Coverage, Mechanism, Mechanisms};
-use super::draws::{Draw, Timing};
+use super::draws::Draw;
 use super::encoders::{Encoder, Flushed};
 use super::lists::Lists;
 use super::pools::{AnyPool, new_pool};
@@ -31,10 +31,6 @@ pub struct Run<'a> {
     pub order: Order,
     /// In the order in which they will be submitted.
     pub encoders: Vec<Encoder>,
-    /// Neither submitted nor dropped, which is how a rejected submit looks to the arena.
-    pub rejected: Vec<Encoder>,
-    /// Whether one of those holds an upload of this frame, which keeps `flush` refused.
-    pub upload_never_ends: bool,
     /// This frame's last flush, unless the arena has had to start over since.
     pub last_flush: Option<Rc<Flushed>>,
     /// Draws that the GPU may not have finished.
@@ -72,8 +68,6 @@ pub fn play(script: &Script, probes: &[Probe; 2], coverage: &mut Coverage) {
         probes: probes.each_ref(),
         order: Order::Flush,
         encoders: Vec::new(),
-        rejected: Vec::new(),
-        upload_never_ends: false,
         last_flush: None,
         submitted: Vec::new(),
         pending: Mechanisms::new(),
@@ -109,7 +103,7 @@ impl Run<'_> {
         self.book.begin_frame();
         self.book.check(&self.arena);
         self.expire_lists();
-        (self.hidden_room, self.upload_never_ends, self.last_flush) = (false, false, None);
+        (self.hidden_room, self.last_flush) = (false, None);
         (self.order, self.planning) = (frame.order, frame.planning);
         self.set_costs();
         self.begin_encoder();
@@ -123,8 +117,8 @@ impl Run<'_> {
             let mut encoders: Vec<_> = (0..self.encoders.len()).collect();
             encoders.sort_by_key(|n| frame.recording_order[n % frame.recording_order.len()]);
             for encoder in encoders {
-                self.draw(encoder, Timing::AfterLastFlush);
-                self.draw_lists(encoder, Timing::AfterLastFlush);
+                self.draw(encoder);
+                self.draw_lists(encoder);
                 self.copy_buffer(encoder);
             }
         }
@@ -168,8 +162,8 @@ impl Run<'_> {
             }
             Step::SwitchOrder => self.switch_order(),
             Step::Draw { encoder, copies_buffer } => {
-                self.draw(encoder.index(encoders), Timing::BeforeAnotherFlush);
-                self.draw_lists(encoder.index(encoders), Timing::BeforeAnotherFlush);
+                self.draw(encoder.index(encoders));
+                self.draw_lists(encoder.index(encoders));
                 if copies_buffer {
                     self.copy_buffer(encoder.index(encoders));
                 }
@@ -177,6 +171,7 @@ impl Run<'_> {
             Step::Submit(last) => self.submit(last.index(encoders) + 1),
             Step::DropEncoder(encoder) => self.drop_encoder(encoder.index(encoders)),
             Step::RejectSubmit(encoder) => self.reject_submit(encoder.index(encoders)),
+            Step::ResendAll => self.resend_all(),
             Step::Rebuild { drops_first } => {
                 self.wait_and_judge();
                 let _dropped_later =

@@ -46,6 +46,7 @@ pub fn blue_texel(gpu: &Gpu, blue: u8) -> wgpu::TextureView {
         format: wgpu::TextureFormat::Rgba8Unorm,
         usage: wgpu::TextureUsages::TEXTURE_BINDING,
         view_formats: &[],
+        #[cfg(not(feature = "wgpu-30"))]
         texture_binding_view_dimension: None,
     };
     let texel = [0, 0, blue, 0];
@@ -114,8 +115,9 @@ fn a_group_is_checked_at_every_bind() {
     let mut arena = gpu.arena();
     let handle = arena.insert(&dot(0, 0)).unwrap();
     let group = group(&gpu, handle, 0);
-    let bind = |arena: &Arena| {
-        arena.bind_group(&mut gpu.encoder().begin_compute_pass(&Default::default()), 0, &group)
+    let mut encoder = gpu.encoder();
+    let mut bind = |arena: &Arena| {
+        arena.bind_group(&mut encoder.begin_compute_pass(&Default::default()), 0, &group)
     };
 
     bind(&arena).unwrap();

@@ -131,7 +131,7 @@ pub fn small(access: Option<Access>) -> impl Strategy<Value = Script> {
     let later = prop_oneof![
         4 => list_step().prop_map(Step::List),
         8 => step(100),
-        1 => route().prop_map(Step::Force),
+        3 => route().prop_map(Step::Force),
     ];
     let steps = (vec(change().prop_map(Step::List), 0..10), vec(later, 0..40));
     let steps = steps.prop_map(|(changes, later)| [changes, later].concat());

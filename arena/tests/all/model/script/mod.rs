@@ -99,6 +99,7 @@ pub enum Step {
     DropEncoder(Index),
     /// The encoder goes to a submit that fails, and the caller asks for everything again.
     RejectSubmit(Index),
+    ResendAll,
     /// The device is lost with the frame's encoders, which are dropped before or after `rebuild`.
     Rebuild {
         drops_first: bool,
@@ -180,7 +181,8 @@ fn step(writes: u32) -> impl Strategy<Value = Step> {
             .prop_map(|(encoder, copies_buffer)| Step::Draw { encoder, copies_buffer }),
         2 => any::<Index>().prop_map(Step::Submit),
         5 => any::<Index>().prop_map(Step::DropEncoder),
-        6 => any::<Index>().prop_map(Step::RejectSubmit),
+        2 => any::<Index>().prop_map(Step::RejectSubmit),
+        4 => Just(Step::ResendAll),
         1 => any::<bool>().prop_map(|drops_first| Step::Rebuild { drops_first }),
     ]
 }

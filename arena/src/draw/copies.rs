@@ -1,0 +1,238 @@
+//! An arena's copy of a pool on the GPU.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+use wgpu::BufferUsages;
+
+use super::ids::{IDS_IN_A_ROW, Ids, SentIds};
+use crate::error::Result;
+use crate::frame::{Readers, Timeline};
+use crate::gpu::{Gpu, GpuBuffer};
+use crate::plan::ROW;
+use crate::pool::{Backlog, Pool, SlotSet};
+use crate::uniform::{Uniform, slot_size};
+use crate::upload::{PoolCargo, Uploader};
+use crate::value::Access;
+
+const TOO_MANY: &str = "keep these values in several pools";
+
+/// Zeroing fewer slots than this, or keeping fewer spare, is not worth a new buffer.
+const FEW_SLOTS: usize = 1024;
+
+/// The uploads that something needs, oldest first.
+pub(super) type Uploads = SmallVec<[u64; 2]>;
+
+/// Where a pool's changes go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Update {
+    /// Into the buffers that this frame's earlier lists show.
+    InPlace,
+    /// Into larger ones, which the GPU fills from the old.
+    Grow { slots: u64 },
+    /// Into new ones, which start as zeros and get every value.
+    Anew { slots: u64 },
+}
+
+/// The buffers of a copy, which a later update may leave to this frame's earlier lists.
+#[derive(Clone, Debug)]
+pub(super) struct Buffers {
+    pub values: Arc<GpuBuffer>,
+    /// Only for a pool that shaders index.
+    pub ids: Option<Arc<GpuBuffer>>,
+}
+
+impl Buffers {
+    pub fn bytes(&self) -> u64 {
+        self.values.size() + self.ids.as_ref().map_or(0, |ids| ids.size())
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct PoolCopy {
+    pub backlog: Backlog,
+    pub buffers: Option<Buffers>,
+    sent_ids: SentIds,
+    /// Whether the buffers may hold anything at all.
+    is_outdated: bool,
+    /// How many slots the pool had, if it has been pushed in this frame.
+    pub pushed_slots: Option<u32>,
+    /// Those of this frame that bring the buffers up to date, and may not have run.
+    pub uploads: Uploads,
+    /// The last that built on what the buffers held before.
+    pub last_upload: u64,
+    /// The passes that have bound all of it.
+    pub readers: Readers,
+    /// Where this frame's lists of the current buffers are, among all lists.
+    pub lists: Vec<usize>,
+}
+
+impl PoolCopy {
+    pub fn new<T>(pool: &Pool<T>) -> Self {
+        Self {
+            backlog: pool.add_reader_of_bytes(),
+            buffers: None,
+            sent_ids: SentIds::default(),
+            is_outdated: false,
+            pushed_slots: None,
+            uploads: Uploads::new(),
+            last_upload: 0,
+            readers: Readers::default(),
+            lists: Vec::new(),
+        }
+    }
+
+    pub fn has_ids(&self) -> bool {
+        self.buffers.as_ref().is_some_and(|buffers| buffers.ids.is_some())
+    }
+
+    /// A copy ends with the last value, so that a pool is drawn again once that fits the device.
+    pub fn choose_update<T: Uniform>(&self, gpu: &Gpu, pool: &Pool<T>) -> Result<Update> {
+        let (size, ceiling) = (slot_size::<T>() as u64, gpu.can.ceiling(Access::Storage));
+        let needed = u64::from(pool.occupied().end().max(1));
+        ceiling.check(needed * size, TOO_MANY)?;
+        let slots = needed.next_power_of_two().min(ceiling.bytes / size);
+        let buffers = self.buffers.as_ref().filter(|_| !self.is_outdated);
+        let Some(room) = buffers.map(|it| it.values.size() / size) else {
+            return Ok(Update::Anew { slots });
+        };
+        let many = 2 * pool.len() + FEW_SLOTS;
+        let is_mostly_vacated = room > many as u64 && self.backlog.slots().len() > many;
+        Ok(if is_mostly_vacated || room > 4 * slots + FEW_SLOTS as u64 {
+            Update::Anew { slots }
+        } else if room < needed {
+            Update::Grow { slots }
+        } else {
+            Update::InPlace
+        })
+    }
+
+    /// Stages `update`, and changes nothing that a failure or a panic would leave wrong.
+    pub fn stage<T: Uniform>(
+        &mut self,
+        gpu: &Gpu,
+        uploader: &mut Uploader,
+        pool: &Pool<T>,
+        update: Update,
+        with_ids: bool,
+    ) -> Result<StagedUpdate> {
+        let (size, identity) = (slot_size::<T>() as u64, pool.identity());
+        let kept = self.buffers.as_ref().filter(|_| !matches!(update, Update::Anew { .. }));
+        let slots = match (update, kept) {
+            (Update::InPlace, Some(kept)) => kept.values.size() / size,
+            (Update::Grow { slots } | Update::Anew { slots }, _) => slots,
+            (Update::InPlace, None) => unreachable!("a first update is made anew"),
+        };
+        let mut backlog = self.backlog.slots();
+        if kept.is_some() {
+            // What lies past the buffer came and went between two pushes.
+            backlog.truncate(slots as u32);
+        }
+        let changed: &SlotSet = if kept.is_some() { &backlog } else { pool.occupied() };
+        let commands_before = uploader.staging.queued().commands;
+        if matches!(update, Update::Grow { .. }) {
+            uploader.staging.next.pools.push((identity, PoolCargo::Everything));
+        }
+
+        let values = fitted(gpu, uploader, kept.map(|it| &it.values), slots * size)?;
+        changed.list(size as u32, &mut uploader.changes);
+        uploader.stage(gpu, pool, &[&values])?;
+        let cargo = uploader.changes.values.iter();
+        let cargo = cargo.map(|it| (identity, PoolCargo::Slots { first: it.first, mask: it.mask }));
+        uploader.staging.next.pools.extend(cargo);
+
+        let has_values = uploader.staging.queued().commands > commands_before;
+        let buffers = Buffers { values, ids: None };
+        let mut staged =
+            StagedUpdate { buffers, update, new_ids: None, has_values, is_empty: false };
+        if with_ids || self.has_ids() {
+            let kept = kept.and_then(|it| it.ids.as_ref());
+            let (sent, changed) = match kept {
+                Some(_) => (&mut self.sent_ids, changed),
+                None => (staged.new_ids.insert(SentIds::default()), pool.occupied()),
+            };
+            let len = slots.div_ceil(IDS_IN_A_ROW.into()) * u64::from(ROW);
+            let ids = fitted(gpu, uploader, kept, len)?;
+            sent.list_changes(&Ids(pool), changed, &mut uploader.changes);
+            uploader.stage(gpu, &Ids(pool), &[&ids])?;
+            if kept.is_none() && !matches!(update, Update::Anew { .. }) {
+                uploader.staging.next.pools.push((identity, PoolCargo::Everything));
+            }
+            staged.buffers.ids = Some(ids);
+        }
+        staged.is_empty = uploader.staging.queued().commands == commands_before;
+        Ok(staged)
+    }
+
+    /// Takes the pool's changes, which the next upload of `timeline` now carries.
+    pub fn commit<T>(&mut self, pool: &Pool<T>, staged: StagedUpdate, timeline: &Timeline) {
+        if let Some(new_ids) = staged.new_ids {
+            self.sent_ids = new_ids;
+        }
+        if staged.buffers.ids.is_some() {
+            self.sent_ids.commit(&Ids(pool));
+        }
+        self.uploads.retain(|upload| !timeline.has_run(*upload));
+        match staged.update {
+            Update::Anew { .. } => self.uploads.clear(),
+            _ if staged.has_values => self.last_upload = timeline.next_upload(),
+            _ => {}
+        }
+        if !staged.is_empty {
+            self.uploads.push(timeline.next_upload());
+            self.uploads.dedup();
+        }
+        self.backlog.slots().clear();
+        (self.buffers, self.is_outdated) = (Some(staged.buffers), false);
+        self.pushed_slots = Some(pool.slot_count() as u32);
+    }
+
+    /// Has the next update send `cargo` again.
+    pub fn lose(&mut self, cargo: PoolCargo) {
+        match cargo {
+            PoolCargo::Slots { first, mask } if self.lists.is_empty() => {
+                self.backlog.slots().insert_mask(first, mask);
+                self.sent_ids.lose(first, mask);
+            }
+            // Sent in place, they would count as changes, and end the lists that show them.
+            _ => self.is_outdated = true,
+        }
+    }
+
+    /// No list may be left that holds its buffers.
+    pub fn begin_frame(&mut self) {
+        (self.pushed_slots, self.readers) = Default::default();
+        self.uploads.clear();
+        self.lists.clear();
+        if let Some(values) = self.buffers.as_mut().and_then(|it| Arc::get_mut(&mut it.values)) {
+            values.groups.begin_frame();
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct StagedUpdate {
+    pub buffers: Buffers,
+    new_ids: Option<SentIds>,
+    pub update: Update,
+    /// Whether it has a command for the values, and whether it has any at all.
+    has_values: bool,
+    is_empty: bool,
+}
+
+/// A buffer of at least `size` bytes that will hold all that `old` does.
+fn fitted(
+    gpu: &Gpu,
+    uploader: &mut Uploader,
+    old: Option<&Arc<GpuBuffer>>,
+    size: u64,
+) -> Result<Arc<GpuBuffer>> {
+    if let Some(old) = old.filter(|old| old.size() >= size) {
+        return Ok(Arc::clone(old));
+    }
+    let new = GpuBuffer::new(gpu, "pool", size, BufferUsages::STORAGE | BufferUsages::COPY_SRC)?;
+    if let Some(old) = old {
+        uploader.staging.queue_move(&old.raw, &new.raw);
+    }
+    Ok(Arc::new(new))
+}

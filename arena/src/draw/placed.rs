@@ -1,0 +1,87 @@
+//! Where a list lies on the GPU, and drawing it from there.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use wgpu::{BindGroup, RenderPass};
+
+use super::copies::Uploads;
+use crate::frame::Readers;
+use crate::gpu::GpuBuffer;
+use crate::value::windows_over;
+
+/// One of this frame's lists.
+#[derive(Debug)]
+pub(super) enum Entry {
+    Empty,
+    Placed(Placed),
+    /// It could no longer show its own values.
+    Expired,
+}
+
+#[derive(Debug)]
+pub(crate) struct Placed {
+    pub(super) group: BindGroup,
+    pub(super) values: Arc<GpuBuffer>,
+    pub(super) page: Arc<GpuBuffer>,
+    pub(super) start: Start,
+    pub uploads: Uploads,
+    pub readers: Readers,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Start {
+    /// The instance of its first index, and where the frame's log has its indices.
+    Indices {
+        instance: u32,
+        logged: Range<usize>,
+    },
+    /// The instance of its first value, which has no pool.
+    Values {
+        instance: u32,
+    },
+    Windows(Windows),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Windows {
+    pub len: u32,
+    /// Where its first value is, and the bytes from one to the next.
+    pub values: (u32, u32),
+    /// If it has a pool: where its first index is, and the bytes from one window's to the next.
+    pub indices: Option<(u32, u32)>,
+}
+
+impl Windows {
+    /// The dynamic offsets of the window that starts with position `first`.
+    #[inline]
+    pub fn offsets(self, first: u32) -> [u32; 2] {
+        let indices = self.indices.map_or(0, |(start, step)| start + first / self.len * step);
+        [indices, self.values.0 + first * self.values.1]
+    }
+}
+
+impl Placed {
+    /// Sets group `index` for each part of `range`, and has `draw` draw those instances.
+    #[inline]
+    pub fn draw<'pass>(
+        &self,
+        pass: &mut RenderPass<'pass>,
+        index: u32,
+        range: Range<u32>,
+        mut draw: impl FnMut(&mut RenderPass<'pass>, Range<u32>),
+    ) {
+        match self.start {
+            Start::Indices { instance, .. } | Start::Values { instance } => {
+                pass.set_bind_group(index, &self.group, &[]);
+                draw(pass, instance + range.start..instance + range.end);
+            }
+            Start::Windows(windows) => {
+                for (first, instances) in windows_over(range, windows.len) {
+                    pass.set_bind_group(index, &self.group, &windows.offsets(first));
+                    draw(pass, instances);
+                }
+            }
+        }
+    }
+}

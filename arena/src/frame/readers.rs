@@ -1,0 +1,78 @@
+//! Which passes have read something, in one word that recording threads share.
+
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+/// Passes are numbered in *eras* of this many, so that one word can name any of an era's.
+pub(super) const LANES: u32 = 16;
+const REWRITTEN: u32 = 1 << LANES;
+const WHOLE_ARRAY: u32 = 2 << LANES;
+const ERA_SHIFT: u32 = LANES + 2;
+
+/// Eras count from 1 to below this.
+pub(super) const ERAS: u32 = 1 << (u32::BITS - ERA_SHIFT);
+
+/// Some passes of one era.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Passes(pub(super) u32);
+
+impl Passes {
+    pub(super) fn one(era: u32, lane: u32) -> Self {
+        Self(era << ERA_SHIFT | 1 << lane)
+    }
+
+    #[inline]
+    pub(super) fn era(self) -> u32 {
+        self.0 >> ERA_SHIFT
+    }
+
+    /// Whether it has all the passes and flags of `other`.
+    #[inline]
+    pub(super) fn contains(self, other: Self) -> bool {
+        self.era() == other.era() && self.0 & other.0 == other.0
+    }
+
+    /// Whether what they read has been written since.
+    #[inline]
+    pub(super) fn is_rewritten(self) -> bool {
+        self.0 & REWRITTEN != 0
+    }
+
+    pub(super) fn rewritten(self) -> Self {
+        Self(self.0 | REWRITTEN)
+    }
+
+    /// Whether they read all of the array that starts here, and not just its first window.
+    pub(super) fn reads_whole_array(self) -> bool {
+        self.0 & WHOLE_ARRAY != 0
+    }
+
+    #[inline]
+    pub(super) fn of_whole_array(self, whole: bool) -> Self {
+        Self(self.0 | if whole { WHOLE_ARRAY } else { 0 })
+    }
+
+    /// Both sets, or only `later` if their eras differ.
+    #[inline]
+    pub(super) fn and(self, later: Self) -> Self {
+        if self.era() == later.era() { Self(self.0 | later.0) } else { later }
+    }
+}
+
+/// The latest passes that read a value, a list or a pool.
+///
+/// A locked instruction would cost as much as the rest of a bind. Without one, two threads that
+/// first bind one value in the same instant may leave only one of their passes here.
+#[derive(Debug, Default)]
+pub(crate) struct Readers(AtomicU32);
+
+impl Readers {
+    #[inline]
+    pub fn get(&self) -> Passes {
+        Passes(self.0.load(Relaxed))
+    }
+
+    #[inline]
+    pub(super) fn set(&self, passes: Passes) {
+        self.0.store(passes.0, Relaxed);
+    }
+}

@@ -1,0 +1,58 @@
+//! Packing a value before anything else is touched, since a caller's `pack` may panic.
+
+use std::cell::Cell;
+
+use super::pack::Uniform;
+
+/// Up to this size a value is packed on the stack, where the compiler can see through the copy.
+const ON_STACK: usize = 256;
+
+thread_local! {
+    /// Kept for its memory, which is about one uniform binding at most.
+    static SCRATCH: Cell<Vec<u8>> = const { Cell::new(Vec::new()) };
+}
+
+/// The bytes of a slot that holds a `T`.
+#[inline]
+pub(crate) const fn slot_size<T: Uniform>() -> usize {
+    // WebGL2 demands whole rows of a uniform block.
+    if T::SIZE == 0 { 16 } else { T::SIZE.next_multiple_of(16) }
+}
+
+/// Packs `value` into the start of `slot`, and zeroes the rest of it.
+#[inline(always)]
+pub(crate) fn pack<T: Uniform>(value: &T, slot: &mut [u8]) {
+    let (packed, tail) = slot.split_at_mut(T::SIZE);
+    value.pack(packed);
+    tail.fill(0);
+}
+
+/// Calls `then` with the bytes of a slot that holds `value`.
+#[inline(always)]
+pub(crate) fn with_slot<T: Uniform, R>(value: &T, then: impl FnOnce(&[u8]) -> R) -> R {
+    with_packed(slot_size::<T>(), |slot| pack(value, slot), then)
+}
+
+/// Has `fill` write all of `len` bytes, and calls `then` with them.
+#[inline(always)]
+pub(crate) fn with_packed<R>(
+    len: usize,
+    fill: impl FnOnce(&mut [u8]),
+    then: impl FnOnce(&[u8]) -> R,
+) -> R {
+    let (mut on_stack, mut on_heap) = ([0; ON_STACK], Vec::new());
+    let bytes = if len <= ON_STACK {
+        &mut on_stack[..len]
+    } else {
+        // A destructor may run after the thread's scratch is gone.
+        on_heap = SCRATCH.try_with(Cell::take).unwrap_or_default();
+        on_heap.resize(on_heap.len().max(len), 0);
+        &mut on_heap[..len]
+    };
+    fill(bytes);
+    let result = then(bytes);
+    if len > ON_STACK {
+        _ = SCRATCH.try_with(|kept| kept.set(on_heap));
+    }
+    result
+}

@@ -1,0 +1,22 @@
+//! What names the values of an arena, and what a binding shows of them.
+
+mod batch;
+mod handle;
+mod owned;
+mod owners;
+mod shape;
+mod value_type;
+mod view;
+
+pub(crate) use batch::windows_over;
+pub use batch::{Access, Batch, BatchLayout, Window, Windows};
+pub use handle::{Entry, Handle};
+pub(crate) use handle::{impl_plain_data, sealed::Entry as SealedEntry};
+#[cfg(feature = "reflect")]
+pub(crate) use owned::sealed::Ownable as SealedOwnable;
+pub use owned::{Ownable, Owned};
+pub(crate) use owners::{Key, Owner, Owners};
+pub use shape::Shape;
+pub(crate) use value_type::{RecordType, ValueType};
+pub use view::Bindable;
+pub(crate) use view::{View, sealed::Bindable as SealedBindable};

@@ -1,0 +1,10 @@
+//! Through the arena's calls, a picture is right or an error is reported, and a right order of
+//! calls is never refused.
+
+mod model;
+mod rig;
+mod right;
+mod stale;
+mod wrong;
+
+pub use rig::{Kind, Rig, Thing};
