@@ -8,6 +8,9 @@ tools=${UNIFORM_ARENA_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/uniform-arena}
 
 published=(uniform-arena uniform-arena-build uniform-arena-cli uniform-arena-derive uniform-arena-layout)
 
+# Every feature of the library that goes with either wgpu.
+additive_features=(diagnostics encase-012 encase-013 glam glam-030 glam-031 glam-032 glam-033 half mint reflect)
+
 die() {
     echo "error: $*" >&2
     exit 1

@@ -25,7 +25,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        script: [lint, test, check-features, check-msrv, check-compatibility, test-wgpu-30, test-packages, test-web]
+        script: [lint, test, check-features, check-installs, check-msrv, check-compatibility, test-wgpu-30, test-packages, test-web]
     steps:
       - uses: actions/checkout@v4
         with:
