@@ -2,6 +2,7 @@
 //! calls is never refused.
 
 mod model;
+mod reviewed;
 mod rig;
 mod right;
 mod stale;

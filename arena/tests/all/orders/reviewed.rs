@@ -1,0 +1,451 @@
+//! Rules that a review of the timeline found broken.
+
+use std::time::{Duration, Instant};
+
+use glam::UVec4;
+use uniform_arena::{Access, Arena, Batch, Cached, Declarations, Pool, Result, Window};
+use wgpu::{CommandEncoder, RenderPipeline};
+
+use super::rig::{Kind, Rig, Shot, Thing};
+use crate::support::{Driver, Gpu, grow, value};
+
+/// A rig, and an arena that has flushed a handle as 1.
+fn start() -> (Rig, Arena, Thing) {
+    let rig = Rig::open(Driver::Vulkan);
+    let mut arena = rig.gpu.arena();
+    let mut thing = Thing::new(&rig, &mut arena, Kind::Handle);
+    thing.write(&mut arena, 1).unwrap();
+    arena.flush().unwrap();
+    arena.begin_frame();
+    (rig, arena, thing)
+}
+
+#[track_caller]
+fn assert_right_or_reported<const N: usize>(rig: &Rig, shown: Result<[u32; N]>, meant: [u32; N]) {
+    if let (Ok(shown), true) = (shown, rig.errors().is_empty()) {
+        assert_eq!(shown, meant, "a wrong picture came with no error");
+    }
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn two_values_flushed_into_an_encoder_ahead_of_both_passes_are_reported() {
+    let (rig, mut arena, mut thing) = start();
+    let [mut uploads, mut passes] = rig.encoders();
+    let mut shoot = |number| {
+        thing.write(&mut arena, number)?;
+        arena.flush_into(&mut uploads)?;
+        thing.shoot(&rig, &arena, &mut passes)
+    };
+    let shots = shoot(2).and_then(|first| Ok([first, shoot(3)?]));
+    rig.submit([uploads, passes]);
+    assert_right_or_reported(&rig, shots.map(|shots| rig.numbers(shots)), [2, 3]);
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn one_pass_cannot_show_two_values_of_a_handle_whatever_is_flushed_between() {
+    let (rig, mut arena, mut thing) = start();
+    let [mut uploads, mut passes] = rig.encoders();
+    let shot = rig.shoot(&mut passes, |pass| {
+        (0..2).try_for_each(|pixel| {
+            thing.write(&mut arena, 2 + pixel)?;
+            arena.flush_into(&mut uploads)?;
+            thing.draw(&rig, &arena, pass, pixel)
+        })
+    });
+    rig.submit([uploads, passes]);
+    let shown = shot.map(|shot| rig.pixels(&shot)[..2].try_into().unwrap());
+    assert_right_or_reported(&rig, shown, [2, 3]);
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn a_helper_that_sets_the_camera_of_an_open_pass_is_reported() {
+    let (rig, mut arena, mut camera) = start();
+    let [mut frame, mut helper] = rig.encoders();
+    let scene = camera.shoot(&rig, &arena, &mut frame).unwrap();
+    camera.write(&mut arena, 9).unwrap();
+    let picked =
+        arena.flush_into(&mut helper).and_then(|_| camera.shoot(&rig, &arena, &mut helper));
+    rig.submit([helper]);
+    let picked = arena.flush().and(picked);
+    rig.submit([frame]);
+    assert_right_or_reported(&rig, picked.map(|picked| rig.numbers([scene, picked])), [1, 9]);
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn a_pass_whose_upload_was_dropped_is_reported_behind_an_unrelated_flush_too() {
+    let (rig, mut arena, mut thing) = start();
+    let [mut shadows, mut upload, mut passes] = rig.encoders();
+    arena.flush_into(&mut shadows).unwrap();
+    thing.write(&mut arena, 2).unwrap();
+    arena.flush_into(&mut upload).unwrap();
+    let shot = thing.shoot(&rig, &arena, &mut passes);
+    rig.submit([shadows]);
+    drop(upload);
+    rig.submit([passes]);
+    assert_right_or_reported(&rig, shot.map(|shot| rig.numbers([shot])), [2]);
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn a_rewrite_under_an_open_pass_is_reported_after_many_other_passes() {
+    let (rig, mut arena, mut thing) = start();
+    let [mut frame] = rig.encoders();
+    let first = thing.shoot(&rig, &arena, &mut frame).unwrap();
+    for _ in 0..16 {
+        rig.look::<1>(|pass| thing.draw(&rig, &arena, pass, 0));
+    }
+    thing.write(&mut arena, 2).unwrap();
+    let second = thing.shoot(&rig, &arena, &mut frame);
+    let second = arena.flush().and(second);
+    rig.submit([frame]);
+    assert_right_or_reported(&rig, second.map(|second| rig.numbers([first, second])), [1, 2]);
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn a_set_of_a_writer_that_outlives_the_bind_needs_a_flush_too() {
+    let (rig, mut arena, thing) = start();
+    let [mut encoder] = rig.encoders();
+    let mut writer = arena.writer();
+    writer.set(thing.handle, &value(2)).unwrap();
+    let shot = thing.shoot(&rig, &arena, &mut encoder);
+    drop(writer);
+    let shot = arena.flush_into(&mut encoder).and(shot);
+    rig.submit([encoder]);
+    assert_right_or_reported(&rig, shot.map(|shot| rig.numbers([shot])), [2]);
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn an_own_group_of_a_replaced_buffer_never_shows_a_removed_value_for_a_new_one() {
+    let (rig, mut arena, thing) = start();
+    let offset = arena.offset(thing.handle).unwrap();
+    drop(rig.bundle(&arena, thing.handle, 0).unwrap());
+    arena.remove(thing.handle).unwrap();
+    arena.begin_frame();
+
+    let group = rig.gpu.own_group(&arena);
+    arena.reserve::<UVec4>(1000).unwrap();
+    let newcomer = arena.insert(&value(2)).unwrap();
+    assert_eq!(arena.offset(newcomer).unwrap(), offset);
+    arena.flush().unwrap();
+    let [mut encoder] = rig.encoders();
+    let shot = rig.shoot(&mut encoder, |pass| {
+        pass.set_pipeline(&rig.of_handle);
+        arena.set_bind_group(pass, 0, &group, [(0, &newcomer)])?;
+        pass.draw(0..3, 0..1);
+        Ok(())
+    });
+    rig.submit([encoder]);
+    assert_right_or_reported(&rig, shot.map(|shot| rig.numbers([shot])), [2]);
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn a_bundle_from_before_a_rebuild_on_the_same_device_is_right_or_refused() {
+    let (rig, mut arena, mut thing) = start();
+    let bundle = rig.bundle(&arena, thing.handle, 0).unwrap();
+    arena.rebuild(&rig.gpu.device, &rig.gpu.queue).unwrap();
+    arena.begin_frame();
+    thing.write(&mut arena, 2).unwrap();
+    arena.flush().unwrap();
+    let shown = rig.look(|pass| {
+        pass.execute_bundles([&bundle]);
+        Ok(())
+    });
+    assert_right_or_reported(&rig, Ok(shown), [2]);
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn an_own_group_may_follow_growth_between_two_passes_of_one_encoder() {
+    let (rig, mut arena, mut thing) = start();
+    let ([mut encoder], mut cached) = (rig.encoders(), Cached::new());
+    let shots = [2, 3].map(|number| {
+        thing.write(&mut arena, number).unwrap();
+        if number == 3 {
+            grow(&mut arena);
+        }
+        arena.flush_into(&mut encoder).unwrap();
+        let build = |arena: &Arena| Ok::<_, ()>(rig.gpu.own_group(arena));
+        let group = cached.get(&arena, build).unwrap();
+        let shot = rig.shoot(&mut encoder, |pass| {
+            pass.set_pipeline(&rig.of_handle);
+            arena.set_bind_group(pass, 0, group, [(0, &thing.handle)])?;
+            pass.draw(0..3, 0..1);
+            Ok(())
+        });
+        shot.unwrap()
+    });
+    rig.submit([encoder]);
+    assert_eq!((rig.numbers(shots), rig.errors()), ([2, 3], vec![]));
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn flush_into_serves_a_second_pass_after_the_first_was_latched_late() {
+    let (rig, mut arena, mut thing) = start();
+    let [mut encoder] = rig.encoders();
+    let first = thing.shoot(&rig, &arena, &mut encoder).unwrap();
+    thing.write(&mut arena, 2).unwrap();
+    arena.flush().unwrap();
+    thing.write(&mut arena, 3).unwrap();
+    arena.flush_into(&mut encoder).unwrap();
+    let second = thing.shoot(&rig, &arena, &mut encoder).unwrap();
+    rig.submit([encoder]);
+    assert_eq!((rig.numbers([first, second]), rig.errors()), ([2, 3], vec![]));
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn a_window_that_is_rewritten_and_bound_again_as_storage_is_reported() {
+    let (rig, mut arena, _) = start();
+    let (batched, [mut encoder]) = (Batched::new(&rig, &mut arena), rig.encoders());
+    batched.write(&mut arena, &[2; 32]);
+    let window = arena.windows(batched.batch, Access::Uniform).unwrap().nth(1).unwrap();
+    let shot = batched.shoot(&rig, &arena, &mut encoder, window);
+    arena.set_element(batched.batch, 16, &value(3)).unwrap();
+    let whole = arena.windows(batched.batch, Access::Storage).unwrap().next().unwrap();
+    let bound = arena.bind(&mut encoder.begin_compute_pass(&Default::default()), 0, whole);
+    let flushed = bound.and_then(|()| arena.flush());
+    rig.submit([encoder]);
+    assert_right_or_reported(&rig, flushed.map(|_| rig.numbers([shot])), [2]);
+}
+
+/// Draws the first element of a batch.
+struct Batched {
+    batch: Batch<UVec4>,
+    pipeline: RenderPipeline,
+}
+
+impl Batched {
+    fn new(rig: &Rig, arena: &mut Arena) -> Self {
+        let layout = arena.batch_layout::<UVec4>(256).unwrap();
+        let group = arena.bind_group_layout_for(layout.shape(Access::Uniform)).unwrap();
+        let declarations = Declarations::new().uniform::<UVec4>(0, 0, "one");
+        let pipeline = rig.pipeline(declarations, "one.x", &[&group]);
+        Self { batch: arena.insert_batch(&layout, 32).unwrap(), pipeline }
+    }
+
+    fn write(&self, arena: &mut Arena, numbers: &[u32]) -> Window {
+        arena.write_batch(self.batch, numbers.iter().map(|&number| value(number))).unwrap();
+        arena.windows(self.batch, Access::Uniform).unwrap().next().unwrap()
+    }
+
+    fn shoot(&self, rig: &Rig, arena: &Arena, it: &mut CommandEncoder, window: Window) -> Shot {
+        let shot = rig.shoot(it, |pass| {
+            pass.set_pipeline(&self.pipeline);
+            arena.bind(pass, 0, window)?;
+            pass.draw(0..3, 0..1);
+            Ok(())
+        });
+        shot.unwrap()
+    }
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn flushed_encoders_may_be_recorded_last_though_a_batch_grew_between_them() {
+    let (rig, mut arena, _) = start();
+    let batched = Batched::new(&rig, &mut arena);
+    let [mut first, mut second] = rig.encoders();
+    let short = batched.write(&mut arena, &[2]);
+    arena.flush_into(&mut first).unwrap();
+    let long = batched.write(&mut arena, &[3, 4]);
+    arena.flush_into(&mut second).unwrap();
+    let early = batched.shoot(&rig, &arena, &mut first, short);
+    let late = batched.shoot(&rig, &arena, &mut second, long);
+    rig.submit([first, second]);
+    assert_eq!((rig.numbers([early, late]), rig.errors()), ([2, 3], vec![]));
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn flushed_encoders_may_be_recorded_last_though_a_whole_pool_changed_between_them() {
+    let (rig, mut arena, _) = start();
+    let (declarations, layout) =
+        (Declarations::new().pool::<UVec4>(0, "all"), arena.pool_layout::<UVec4>().unwrap());
+    let pipeline = rig.pipeline(declarations, "all_pool[0].x", &[&layout]);
+    let (mut pool, mut encoders) = (Pool::new(), rig.encoders::<2>());
+    let id = pool.insert(value(1));
+    for (encoder, number) in encoders.iter_mut().zip(2..) {
+        pool.set_if_changed(id, value(number));
+        arena.push_pool(&pool).unwrap();
+        arena.flush_into(encoder).unwrap();
+    }
+    let shots = encoders.each_mut().map(|encoder| {
+        let shot = rig.shoot(encoder, |pass| {
+            pass.set_pipeline(&pipeline);
+            arena.bind_pool(pass, 0, &pool)?;
+            pass.draw(0..3, 0..1);
+            Ok(())
+        });
+        shot.unwrap()
+    });
+    rig.submit(encoders);
+    assert_eq!((rig.numbers(shots), rig.errors()), ([2, 3], vec![]));
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn a_batch_may_be_written_with_its_own_values_for_each_pass() {
+    let (rig, mut arena, _) = start();
+    let (batched, [mut encoder]) = (Batched::new(&rig, &mut arena), rig.encoders());
+    let shots = [(); 2].map(|()| {
+        let window = batched.write(&mut arena, &[2]);
+        batched.shoot(&rig, &arena, &mut encoder, window)
+    });
+    arena.flush().unwrap();
+    rig.submit([encoder]);
+    assert_eq!((rig.numbers(shots), rig.errors()), ([2, 2], vec![]));
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn a_writer_may_set_a_value_to_itself_for_each_pass() {
+    let (rig, mut arena, thing) = start();
+    let [mut encoder] = rig.encoders();
+    let shots = [(); 2].map(|()| {
+        arena.writer().set(thing.handle, &value(2)).unwrap();
+        thing.shoot(&rig, &arena, &mut encoder).unwrap()
+    });
+    arena.flush().unwrap();
+    rig.submit([encoder]);
+    assert_eq!((rig.numbers(shots), rig.errors()), ([2, 2], vec![]));
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn an_upload_may_be_dropped_if_a_later_one_replaces_all_that_it_carried() {
+    let (rig, mut arena, mut thing) = start();
+    let [mut abandoned, mut retry] = rig.encoders();
+    thing.write(&mut arena, 2).unwrap();
+    arena.flush_into(&mut abandoned).unwrap();
+    thing.write(&mut arena, 3).unwrap();
+    arena.flush_into(&mut retry).unwrap();
+    drop(abandoned);
+    let shot = thing.shoot(&rig, &arena, &mut retry).unwrap();
+    rig.submit([retry]);
+    assert_eq!((rig.numbers([shot]), rig.errors()), ([3], vec![]));
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn a_rejected_upload_is_sent_again_though_every_flush_comes_behind_a_pass() {
+    let (rig, mut arena, mut thing) = start();
+    let [mut rejected] = rig.encoders();
+    thing.write(&mut arena, 2).unwrap();
+    arena.flush_into(&mut rejected).unwrap();
+    rig.gpu.submit_to_be_rejected(rejected);
+    rig.gpu.wait();
+    rig.errors();
+    let shots = [(); 3].map(|()| {
+        let [mut encoder] = rig.encoders();
+        let shot = thing.shoot(&rig, &arena, &mut encoder).unwrap();
+        arena.flush().unwrap();
+        rig.submit([encoder]);
+        rig.gpu.wait();
+        shot
+    });
+    assert_right_or_reported(&rig, Ok(rig.numbers(shots)), [2; 3]);
+}
+
+/// Demands that the last of `count` steps take about as long as the first.
+#[track_caller]
+fn assert_steady(count: u32, mut step: impl FnMut(u32)) {
+    let timed = |number| {
+        let start = Instant::now();
+        step(number);
+        start.elapsed()
+    };
+    let times: Vec<Duration> = (0..count).map(timed).collect();
+    let least = |times: &[Duration]| *times.iter().min().unwrap();
+    let (early, late) = (least(&times[5..25]), least(&times[times.len() - 20..]));
+    assert!(late < 4 * early, "a step took {early:?} at first, and {late:?} after {count}");
+}
+
+#[test]
+fn a_pass_costs_the_same_however_many_flushes_of_its_pool_are_open() {
+    let gpu = Gpu::noop();
+    let (mut arena, mut pool, mut encoder) = (gpu.arena(), Pool::new(), gpu.encoder());
+    let id = pool.insert(value(0));
+    assert_steady(600, |number| {
+        pool.set_if_changed(id, value(number));
+        arena.push_pool(&pool).unwrap();
+        arena.flush_into(&mut encoder).unwrap();
+        arena.bind_pool(&mut encoder.begin_compute_pass(&Default::default()), 0, &pool).unwrap();
+    });
+}
+
+#[test]
+fn a_list_costs_the_same_however_many_lists_of_its_pool_came_before() {
+    let gpu = Gpu::noop();
+    let mut arena = gpu.arena();
+    let mut pool: Pool<UVec4> = (0..4000).map(value).collect();
+    let ids: Vec<_> = pool.ids().collect();
+    assert_steady(4000, |number| {
+        let id = ids[number as usize];
+        pool.set_if_changed(id, UVec4::MAX);
+        arena.push_list(&pool, [id]).unwrap();
+    });
+}
+
+#[test]
+fn abandoned_frames_cost_the_same_each_without_begin_frame() {
+    let gpu = Gpu::noop();
+    let mut arena = gpu.arena();
+    let handle = arena.insert(&value(0)).unwrap();
+    assert_steady(3000, |number| {
+        arena.set(handle, &value(number)).unwrap();
+        arena.flush_into(&mut gpu.encoder()).unwrap();
+    });
+}
+
+#[test]
+fn abandoned_pushes_of_a_pool_take_bounded_memory_without_begin_frame() {
+    let staged = [false, true].map(|flushes| {
+        let gpu = Gpu::noop_with(wgpu::Limits { max_buffer_size: 1 << 20, ..Default::default() });
+        let mut arena = gpu.arena();
+        let mut pool: Pool<[UVec4; 256]> = (0..16).map(|_| [UVec4::ZERO; 256]).collect();
+        let ids: Vec<_> = pool.ids().collect();
+        _ = (1..200).try_for_each(|number| {
+            ids.iter().for_each(|&id| pool[id][0] = value(number));
+            arena.push_pool(&pool)?;
+            if flushes { arena.flush_into(&mut gpu.encoder()).map(drop) } else { Ok(()) }
+        });
+        arena.stats().staging_bytes
+    });
+    assert!(staged.iter().all(|&bytes| bytes < 4 << 20), "{staged:?} for a pool of 64 KiB");
+}
+
+#[test]
+fn a_refused_push_does_not_deadlock_with_another_arena_of_its_pool() {
+    let (done, is_done) = std::sync::mpsc::channel();
+    std::thread::spawn(move || {
+        let gpu = Gpu::noop();
+        let (mut refused, mut other, mut pool) = (gpu.arena(), gpu.arena(), Pool::new());
+        let (id, owned) = (pool.insert(value(1)), pool.insert_owned(value(2)));
+        let mut encoder = gpu.encoder();
+        refused.push_pool(&pool).unwrap();
+        refused.bind_pool(&mut encoder.begin_compute_pass(&Default::default()), 0, &pool).unwrap();
+        pool[id] = value(3);
+        drop(owned);
+        let end = Instant::now() + Duration::from_secs(3);
+        std::thread::scope(|scope| {
+            scope.spawn(|| {
+                while Instant::now() < end {
+                    other.push_pool(&pool).unwrap();
+                }
+            });
+            while Instant::now() < end {
+                refused.push_pool(&pool).unwrap_err();
+            }
+        });
+        done.send(()).unwrap();
+    });
+    is_done.recv_timeout(Duration::from_secs(20)).expect("both threads end");
+}
