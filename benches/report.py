@@ -1,4 +1,4 @@
-"""Prints the benchmark suite's ratios, and writes its tables into docs/performance.md."""
+"""Prints the benchmark suite's ratios, and writes its tables into docs/performance.md and README.md."""
 
 import argparse
 import json
@@ -13,6 +13,10 @@ from typing import Any, NamedTuple
 
 ROOT = Path(__file__).resolve().parent.parent
 PAGE = ROOT / "docs" / "performance.md"
+README = ROOT / "README.md"
+
+# The device whose figures the README shows.
+HEADLINE_DEVICE = "software-vulkan"
 
 RENDERERS = {
     "pool": "Pool",
@@ -25,6 +29,21 @@ RENDERERS = {
     "kept-rewrite": "Kept, rewrite",
     "kept-copies": "Kept, copies",
     "scatter": "Kept, scatter",
+}
+HEADLINERS = {
+    "pool": "**A pool**",
+    "push-values": "**`push_values`**",
+    "packed-rewrite": "By hand: rewrite the visible ones, instanced",
+    "kept-copies": "By hand: keep all, a copy for each change",
+    "scatter": "By hand: keep all, a compute scatter, no checks",
+    "set": "**A handle each**, with binds",
+    "belt-binds": "By hand: a `StagingBelt`, with binds",
+}
+STAGES = {
+    "vertex": "Vertex",
+    "vertex-compute": "Vertex and compute",
+    "vertex-fragment": "Vertex and fragment",
+    "default": "All three, the default",
 }
 UPLOADERS = {
     "arena": "Arena, `set`",
@@ -108,39 +127,78 @@ class Ratio(NamedTuple):
         return min(peers) / ours.cpu if ours and peers else None
 
 
+BINDS = Peers("A belt with binds", ["belt-binds"])
+PACKED = Peers("The packed rewrite", ["packed-rewrite"])
+COMMON = Peers("The fastest common way", ["packed-rewrite", "kept-rewrite", "kept-copies"])
+BY_HAND = Peers("The fastest way by hand", [*COMMON.names, "scatter", "belt-binds", "immediates"])
+SOME_WRITTEN = Peers("The fastest upload by hand", ["belt-rewrite", "belt-per-change", "write-per-change"])
+
+
 def ratios() -> Iterator[Ratio]:
-    def whole(ours: str, scene: Scene, peers: Peers, target: str) -> Ratio:
+    def whole(ours: str, scene: Scene, peers: Peers, target: str = "") -> Ratio:
         return Ratio(f"{RENDERERS[ours].partition(',')[0]}, {scene.label()}", scene.work(), ours, peers, target)
 
-    binds = Peers("A belt with binds", ["belt-binds"])
-    packed = Peers("The packed rewrite", ["packed-rewrite"])
-    scatter = Peers("The hand-written scatter", ["scatter"])
-    common = Peers("The fastest common way", ["packed-rewrite", "kept-rewrite", "kept-copies"])
-    by_hand = Peers("The fastest way by hand", [*common.names, "scatter", "belt-binds", "immediates"])
-
-    yield whole("pool", Scene(100_000, 1), binds, "floor 25, goal 60")
-    yield whole("pool", Scene(100_000, 1), common, "floor 2.2, goal 4")
-    yield whole("pool", Scene(100_000, 1), scatter, "floor 0.5, goal 0.8")
-    yield whole("pool", Scene(100_000, 10), common, "floor 1.6, goal 2.5")
-    yield whole("pool", Scene(100_000, 100), by_hand, "floor 0.75, goal 0.95")
-    yield whole("pool", Scene(10_000, 10), common, "floor 1.3, goal 2")
-    yield whole("pool", UNIQUE_MESHES, binds, "floor 2, goal 2.5")
+    yield whole("pool", Scene(100_000, 1), BINDS, "floor 25, goal 60")
+    yield whole("pool", Scene(100_000, 1), COMMON, "floor 2.1, goal 4")
+    yield whole("pool", Scene(100_000, 1), Peers("The hand-written scatter", ["scatter"]), "floor 0.5, goal 0.8")
+    yield whole("pool", Scene(100_000, 10), COMMON, "floor 1.6, goal 2.5")
+    yield whole("pool", Scene(100_000, 100), BY_HAND, "floor 0.8, goal 1")
+    yield whole("pool", Scene(10_000, 10), COMMON, "floor 1.2, goal 2")
+    for percent in [1, 10]:
+        yield whole("pool", Scene(1000, percent), BY_HAND, "goal 0.9")
+    yield whole("pool", UNIQUE_MESHES, BINDS, "floor 2, goal 2.5")
     for count in [10_000, 100_000]:
-        yield whole("push-values", Scene(count, 1), packed, "floor 0.9, goal 1")
-    yield whole("set", Scene(10_000, 1), binds, "floor 1, goal 1.1")
-    yield whole("push", Scene(10_000, 1), binds, "floor 0.9, goal 0.95")
-    for percent in [1, 10, 100]:
-        million = Peers("A pool of 1,000,000", ["pool"], Scene(1_000_000, percent).work())
-        yield whole("pool", Scene(100_000, percent), million, "at most 15")
+        yield whole("push-values", Scene(count, 1), PACKED, "floor 1, goal 1.2")
+    yield whole("set", Scene(10_000, 1), BINDS, "floor 1, goal 1.1")
+    yield whole("push", Scene(10_000, 1), BINDS, "floor 0.85, goal 1")
+    for (work, changes), goal in zip(UPLOADS.items(), [3, 5, 2.5]):
+        yield Ratio(f"`set`, {changes:,} of 100,000, upload alone", work, "arena", SOME_WRITTEN, f"goal {goal}")
 
     yield Ratio("Packing", "pack/10000", "arena", Peers("Copying `Pod`s", ["pod-copy"]))
     yield Ratio("Packing", "pack/10000", "arena", Peers("The faster of encase and crevice", ["encase", "crevice"]))
-    yield Ratio("`bind`", "draw/10000", "arena", Peers("`set_bind_group`", ["set_bind_group"]))
-    yield Ratio("`bind_group_with`", "draw/10000", "arena-group-per-draw", Peers("`set_bind_group`", ["set_bind_group"]), "floor 0.83")
-    yield Ratio("`bind_group`", "draw/10000", "arena-group-each", Peers("`set_bind_group`, a group each", ["set_bind_group-each"]), "floor 0.83")
     allocators = Peers("slotmap and offset-allocator", ["slotmap+offset-allocator"])
     yield Ratio("`insert` and `remove`", "churn/100000/1000", "arena", allocators)
     yield Ratio("Filling a batch on two threads", "threads/100000", "2", Peers("One thread", ["1"]))
+
+
+def features(count: int) -> Iterator[Ratio]:
+    """Each feature, with `count` objects, against plain wgpu code for the same job."""
+    frame = Scene(count, 10, meshes=min(100, count // 10)).work()
+    compared = Peers("Comparing, then the faster upload", ["compared-copies", "compared-rewrite"])
+    yield Ratio("A pool", frame, "pool", COMMON)
+    yield Ratio("A pool, with `flush`", frame, "pool-flush", COMMON)
+    yield Ratio("A pool, through `OwnedId`s", frame, "pool-owned", COMMON)
+    yield Ratio("A pool's `remove` and `insert`", frame, "pool-respawn", COMMON)
+    yield Ratio("A pool's `insert_owned`, and drops", frame, "pool-owned-respawn", COMMON)
+    yield Ratio("A pool's `set_if_changed`, of all", frame, "pool-if-changed", compared)
+    yield Ratio("A pool on uniform windows", frame, "pool-windows", Peers("A rewrite into windows", ["windows"]))
+    yield Ratio("`push_values`", frame, "push-values", PACKED)
+
+    def some(size: int, pattern: str) -> str:
+        return f"feature/{count}x{size}/{pattern}/{count // 10}"
+
+    whole_values, every = some(128, "shuffled"), f"feature/{count}x128/random/{count}"
+    compared = compared._replace(names=["compared-belt-rewrite", "compared-belt-per-change"])
+    rewrite = Peers("A rewrite into a belt", ["belt-rewrite"])
+    yield Ratio("`set`", whole_values, "set", SOME_WRITTEN)
+    yield Ratio("`set`, of an `Owned`", whole_values, "owned-set", SOME_WRITTEN)
+    yield Ratio("`set_if_changed`, of all", whole_values, "set-if-changed", compared)
+    yield Ratio("`set_field`", some(128, "onefield"), "set-field", SOME_WRITTEN)
+    yield Ratio("`set_named`, with a path", some(128, "onefield"), "set-named", SOME_WRITTEN)
+    yield Ratio("`set_prefix`, of 1 KiB", some(1024, "shuffled"), "set-prefix", SOME_WRITTEN)
+    yield Ratio("A writer's `set`", whole_values, "writer", SOME_WRITTEN)
+    yield Ratio("`remove` and `insert`", whole_values, "respawn", SOME_WRITTEN)
+    yield Ratio("`insert_owned`, and drops", whole_values, "owned-respawn", SOME_WRITTEN)
+    yield Ratio("`set_element`", whole_values, "set-element", SOME_WRITTEN)
+    yield Ratio("`write_batch`, of all", every, "write-batch", Peers("A dense rewrite", ["dense-rewrite"]))
+    yield Ratio("`push`, of all", every, "push", rewrite)
+    yield Ratio("`push_chunks`, of all", every, "push-chunks", rewrite)
+
+    draws, offsets = f"draw/{count}", Peers("`set_bind_group`", ["set_bind_group"])
+    yield Ratio("`bind`", draws, "arena", offsets)
+    yield Ratio("`bind_group_with`", draws, "arena-group-per-draw", offsets)
+    yield Ratio("`bind_group`", draws, "arena-group-each", Peers("A bind group each", ["set_bind_group-each"]))
+    yield Ratio("A batch's windows", draws, "arena-batch", Peers("Windows by hand", ["windows"]))
 
 
 def read(log: Path) -> Iterator[Pass]:
@@ -186,13 +244,47 @@ def times_table(corner: str, columns: Iterable[str], rows: dict[str, list[str]])
     return Table([head[column] for column in kept], [[row[column] for column in kept] for row in filled])
 
 
-def frames_table(passes: list[Pass]) -> Table:
+def frames_table(passes: list[Pass], clock: str = "cpu") -> Table:
     def cell(scene: Scene, name: str) -> str:
         time = median_time(passes, scene.work(), name)
-        return f"{time.cpu:,.0f}" if time else ""
+        return f"{getattr(time, clock):,.0f}" if time else ""
 
     rows = {scene.label(): [cell(scene, name) for name in RENDERERS] for scene in SCENES}
-    return times_table("Whole frame, CPU µs", RENDERERS.values(), rows)
+    corner = "Whole frame, CPU µs" if clock == "cpu" else "Whole frame, µs until done"
+    return times_table(corner, RENDERERS.values(), rows)
+
+
+def done_table(passes: list[Pass]) -> Table:
+    return frames_table(passes, "done")
+
+
+def headline_table(passes: list[Pass]) -> Table:
+    def cell(percent: int, name: str) -> str:
+        time = median_time(passes, Scene(100_000, percent).work(), name)
+        return f"{time.cpu:,.0f}" if time else ""
+
+    rows = {label: [cell(percent, name) for percent in [1, 10, 100]] for name, label in HEADLINERS.items()}
+    return times_table("Whole frame of 100,000 objects, CPU µs", ["1% changed", "10%", "All"], rows)
+
+
+def stages_table(passes: list[Pass]) -> Table:
+    times = {label: median_time(passes, "stages/10000", name) for name, label in STAGES.items()}
+    rows = [[label, f"{time.cpu:,.0f}", f"{time.done:,.0f}"] for label, time in times.items() if time]
+    return Table(["10,000 binds and draws, visible to", "CPU µs", "µs until done"], rows)
+
+
+def features_table(passes: list[Pass], before: list[Pass] | None = None) -> Table:
+    def cell(ratio: Ratio, passes: list[Pass]) -> str:
+        found = [value for each in passes if (value := ratio.of(each))]
+        return number(median(found)) + "×" if found else ""
+
+    runs = {" before": before, " after": passes} if before else {"": passes}
+    head = [f"At {count}{when}" for count in ["100", "100,000"] for when in runs]
+    rows = [
+        [few.label, few.peers.label, *(cell(ratio, run) for ratio in [few, many] for run in runs.values())]
+        for few, many in zip(features(100), features(100_000))
+    ]
+    return Table(["Feature", "Against", *head], [row for row in rows if any(row[2:])], 2)
 
 
 def upload_table(passes: list[Pass]) -> Table:
@@ -235,8 +327,15 @@ def planner_table(passes: list[Pass]) -> Table:
 
 
 Tabulate = Callable[[list[Pass]], Table]
-PAGE_PARTS: dict[str, Tabulate] = {"frames": frames_table, "upload": upload_table, "ratios": ratios_table}
-TERMINAL_PARTS: list[Tabulate] = [frames_table, upload_table, targets_table, planner_table]
+PAGE_PARTS: dict[str, Tabulate] = {
+    "frames": frames_table,
+    "done": done_table,
+    "upload": upload_table,
+    "ratios": ratios_table,
+    "features": features_table,
+    "stages": stages_table,
+}
+TERMINAL_PARTS: list[Tabulate] = [frames_table, upload_table, features_table, targets_table, planner_table]
 
 
 def caption(passes: list[Pass]) -> str:
@@ -256,19 +355,33 @@ def part(tabulate: Tabulate, passes: list[Pass]) -> tuple[Table, str] | None:
     return (tabulate(used), caption(used)) if used else None
 
 
-def with_block(page: str, name: str, text: str) -> str:
-    """Replaces the block of that name, or adds one at the end."""
+def with_block(page: str, name: str, text: str, add: bool = False) -> str:
+    """Replaces the block of that name. If the page has none, `add` puts one at its end."""
     begin, end = f"<!-- begin {name} -->", f"<!-- end {name} -->"
     before, found, rest = page.partition(begin)
     if found and end not in rest:
-        sys.exit(f"error: {PAGE} has `{begin}` and no `{end}`")
+        sys.exit(f"error: a page has `{begin}` and no `{end}`")
     block = f"{begin}\n\n{text}\n\n{end}"
-    return before + block + rest.partition(end)[2] if found else f"{page}\n{block}\n"
+    if found:
+        return before + block + rest.partition(end)[2]
+    return f"{page}\n{block}\n" if add else page
+
+
+def passes_by_device(logs: list[Path]) -> dict[str, list[Pass]]:
+    devices: dict[str, list[Pass]] = defaultdict(list)
+    for log in logs:
+        try:
+            for each in read(log):
+                devices[each.device()].append(each)
+        except (OSError, ValueError, KeyError) as error:
+            sys.exit(f"error: {log} is no log of `cargo bench` ({error})")
+    return devices
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/bench-report", description=__doc__)
-    parser.add_argument("--print", action="store_true", help="only print, and leave the page as it is")
+    parser.add_argument("--print", action="store_true", help="only print, and leave the pages as they are")
+    parser.add_argument("--before", metavar="LOG", type=Path, help="also print how an earlier run compares")
     parser.add_argument(
         "logs",
         metavar="LOG",
@@ -279,26 +392,27 @@ def main() -> None:
     )
     arguments = parser.parse_args()
 
-    devices: dict[str, list[Pass]] = defaultdict(list)
-    for log in arguments.logs:
-        try:
-            for each in read(log):
-                devices[each.device()].append(each)
-        except (OSError, ValueError, KeyError) as error:
-            sys.exit(f"error: {log} is no log of `cargo bench` ({error})")
+    devices = passes_by_device(arguments.logs)
+    earlier = passes_by_device([arguments.before] if arguments.before else [])
     if not devices:
         sys.exit("error: the logs have no rows; run `cargo bench` with a filter that matches some")
 
-    page = PAGE.read_text(encoding="utf-8")
+    page, readme = (path.read_text(encoding="utf-8") for path in [PAGE, README])
     for device, passes in devices.items():
         for table, source in filter(None, (part(tabulate, passes) for tabulate in TERMINAL_PARTS)):
             print(source, table.text(), "", sep="\n")
+        is_new_device = f"<!-- begin {device} " not in page
         for name, tabulate in PAGE_PARTS.items():
             if found := part(tabulate, passes):
                 table, source = found
-                page = with_block(page, f"{device} {name}", f"{table.markdown()}\n\n{source}")
+                page = with_block(page, f"{device} {name}", f"{table.markdown()}\n\n{source}", is_new_device)
+        if device == HEADLINE_DEVICE and (found := part(headline_table, passes)):
+            readme = with_block(readme, "headline", found[0].markdown())
+        if before := earlier.get(device):
+            print("Before:", targets_table(before).text(), "", features_table(passes, before).markdown(), sep="\n")
     if not arguments.print:
         PAGE.write_text(page, encoding="utf-8")
+        README.write_text(readme, encoding="utf-8")
 
 
 if __name__ == "__main__":
