@@ -165,11 +165,12 @@ def features(count: int) -> Iterator[Ratio]:
     """Each feature, with `count` objects, against plain wgpu code for the same job."""
     frame = Scene(count, 10, meshes=min(100, count // 10)).work()
     compared = Peers("Comparing, then the faster upload", ["compared-copies", "compared-rewrite"])
+    guarded = Peers("Slots in `Arc`s, and the faster upload", ["guarded-kept", "guarded-packed"])
     yield Ratio("A pool", frame, "pool", COMMON)
     yield Ratio("A pool, with `flush`", frame, "pool-flush", COMMON)
     yield Ratio("A pool, through `OwnedId`s", frame, "pool-owned", COMMON)
     yield Ratio("A pool's `remove` and `insert`", frame, "pool-respawn", COMMON)
-    yield Ratio("A pool's `insert_owned`, and drops", frame, "pool-owned-respawn", COMMON)
+    yield Ratio("A pool's `insert_owned`, and drops", frame, "pool-owned-respawn", guarded)
     yield Ratio("A pool's `set_if_changed`, of all", frame, "pool-if-changed", compared)
     yield Ratio("A pool on uniform windows", frame, "pool-windows", Peers("A rewrite into windows", ["windows"]))
     yield Ratio("`push_values`", frame, "push-values", PACKED)
@@ -179,6 +180,7 @@ def features(count: int) -> Iterator[Ratio]:
 
     whole_values, every = some(128, "shuffled"), f"feature/{count}x128/random/{count}"
     compared = compared._replace(names=["compared-belt-rewrite", "compared-belt-per-change"])
+    guarded = guarded._replace(names=["guarded-belt-rewrite", "guarded-belt-per-change"])
     rewrite = Peers("A rewrite into a belt", ["belt-rewrite"])
     yield Ratio("`set`", whole_values, "set", SOME_WRITTEN)
     yield Ratio("`set`, of an `Owned`", whole_values, "owned-set", SOME_WRITTEN)
@@ -188,7 +190,7 @@ def features(count: int) -> Iterator[Ratio]:
     yield Ratio("`set_prefix`, of 1 KiB", some(1024, "shuffled"), "set-prefix", SOME_WRITTEN)
     yield Ratio("A writer's `set`", whole_values, "writer", SOME_WRITTEN)
     yield Ratio("`remove` and `insert`", whole_values, "respawn", SOME_WRITTEN)
-    yield Ratio("`insert_owned`, and drops", whole_values, "owned-respawn", SOME_WRITTEN)
+    yield Ratio("`insert_owned`, and drops", whole_values, "owned-respawn", guarded)
     yield Ratio("`set_element`", whole_values, "set-element", SOME_WRITTEN)
     yield Ratio("`write_batch`, of all", every, "write-batch", Peers("A dense rewrite", ["dense-rewrite"]))
     yield Ratio("`push`, of all", every, "push", rewrite)

@@ -10,6 +10,7 @@ use wgpu::CommandEncoder;
 use crate::contenders::Contender;
 use crate::contenders::arena::{Batched, Pushed, Slots};
 use crate::contenders::compared::{Compared, LastSent};
+use crate::contenders::guarded::{Guarded, Guards};
 use crate::contenders::peers::{Peer, Way};
 use crate::frames::Work;
 use crate::gpu::Gpu;
@@ -65,6 +66,9 @@ fn whole_values(suite: &mut Suite, work: Work) {
     for way in [Way::BeltRewrite, Way::BeltPerChange] {
         work.measure(suite, GROUP, &format!("compared-{}", way.name()), |gpu, all: &[Entity]| {
             Compared(LastSent::new(all), Peer::new(gpu, all, way))
+        });
+        work.measure(suite, GROUP, &format!("guarded-{}", way.name()), |gpu, all: &[Entity]| {
+            Guarded(Guards::new(all.len()), Peer::new(gpu, all, way))
         });
     }
 }

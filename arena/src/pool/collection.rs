@@ -193,21 +193,17 @@ impl<T> Pool<T> {
     }
 
     /// The value, unless `id` is dead or from another pool.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, id: impl Borrow<Id<T>>) -> Option<&T> {
         let id = *id.borrow();
         if self.contains(id) { self.slots[id.index() as usize].as_ref() } else { None }
     }
 
     /// Like [`get`](Self::get), and marks the value as changed.
-    #[inline]
+    #[inline(always)]
     pub fn get_mut(&mut self, id: impl Borrow<Id<T>>) -> Option<&mut T> {
         let id = *id.borrow();
-        if !self.contains(id) {
-            return None;
-        }
-        self.changed.get_mut().marks.insert(id.index());
-        self.slots[id.index() as usize].as_mut()
+        if self.contains(id) { self.mark(id.index()) } else { None }
     }
 
     /// Stores `value`, and has it sent only if its packed bytes differ from the old value's.
@@ -269,17 +265,17 @@ impl<T> Pool<T> {
         self.occupied_count - dropped.map_or(0, |dropped| dropped.count)
     }
 
+    #[inline(always)]
+    fn mark(&mut self, index: u32) -> Option<&mut T> {
+        self.changed.get_mut().marks.insert(index);
+        self.slots[index as usize].as_mut()
+    }
+
     /// A value may own others of its pool, so this goes on until no drop has led to another.
     #[cold]
     fn vacate_dropped(&mut self) {
-        while let Some(owners) = self.owners.as_mut().filter(|owners| owners.has_news()) {
-            let mut values = Vec::new();
-            for index in owners.take_news() {
-                if self.owners.as_ref().is_some_and(|owners| owners.is_dropped(index)) {
-                    // A destructor may panic, so none runs before all of the news is dealt with.
-                    values.extend(self.vacate(index).filter(|_| std::mem::needs_drop::<T>()));
-                }
-            }
+        while let Some(index) = self.owners.as_mut().and_then(|owners| owners.next_dropped()) {
+            self.vacate(index);
         }
     }
 
@@ -314,7 +310,7 @@ impl<T> Default for Pool<T> {
 impl<T, I: Borrow<Id<T>>> Index<I> for Pool<T> {
     type Output = T;
 
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     fn index(&self, id: I) -> &T {
         match self.get(id.borrow()) {
@@ -325,13 +321,13 @@ impl<T, I: Borrow<Id<T>>> Index<I> for Pool<T> {
 }
 
 impl<T, I: Borrow<Id<T>>> IndexMut<I> for Pool<T> {
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     fn index_mut(&mut self, id: I) -> &mut T {
         let id = *id.borrow();
         if !self.contains(id) {
             self.refuse_index(id);
         }
-        self.get_mut(id).expect("a live id has a value")
+        self.mark(id.index()).expect("a live id has a value")
     }
 }

@@ -43,6 +43,8 @@ pub(super) struct Owners {
     /// By slot, as far as the last that was ever owned.
     claims: Vec<Option<Weak<Claim>>>,
     inbox: Arc<Inbox>,
+    /// What the pool has taken from the inbox, and has yet to deal with.
+    taken: Vec<u32>,
     /// An iterator keeps the one that it started with.
     dropped: Mutex<Arc<Dropped>>,
 }
@@ -89,19 +91,29 @@ impl Owners {
         Arc::clone(&known)
     }
 
-    /// The slot of every claim that was dropped, for the pool to empty those that still
-    /// [are](Self::is_dropped).
-    pub fn take_news(&mut self) -> Vec<u32> {
-        let mut inbox = self.inbox.slots.lock();
-        self.inbox.has_news.store(false, Ordering::Release);
-        let mut slots = std::mem::take(&mut *inbox);
-        let known = self.dropped.get_mut();
-        if known.count > 0 {
-            for (first, mask) in known.slots.masks() {
-                slots.extend(ones(mask).map(|bit| first + bit));
+    /// The slot of a value without owners, which the pool must then empty. Only once there is none
+    /// does it end the news, so a destructor that panics loses nothing.
+    pub fn next_dropped(&mut self) -> Option<u32> {
+        loop {
+            while let Some(index) = self.taken.pop() {
+                if self.is_dropped(index) {
+                    return Some(index);
+                }
             }
+            let known = self.dropped.get_mut();
+            if known.count > 0 {
+                for (first, mask) in known.slots.masks() {
+                    self.taken.extend(ones(mask).map(|bit| first + bit));
+                }
+                continue;
+            }
+            let mut inbox = self.inbox.slots.lock();
+            if inbox.is_empty() {
+                self.inbox.has_news.store(false, Ordering::Release);
+                return None;
+            }
+            std::mem::swap(&mut self.taken, &mut inbox);
         }
-        slots
     }
 
     /// Frees a slot of its owners, whose drop then means nothing.
@@ -120,6 +132,8 @@ impl Owners {
     pub fn shrink_to(&mut self, count: u32) {
         self.claims.truncate(count as usize);
         self.claims.shrink_to_fit();
+        self.taken.shrink_to_fit();
+        self.inbox.slots.lock().shrink_to_fit();
         Arc::make_mut(self.dropped.get_mut()).slots.shrink_to(count);
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod arena;
 pub mod compared;
+pub mod guarded;
 pub mod packers;
 pub mod peers;
 

@@ -11,7 +11,6 @@ use super::bindings::{Bindings, Seen, declare};
 use super::world::Frame;
 use super::{Renderer, Work};
 use crate::canvas::Program;
-use crate::contenders::compared::LastSent;
 use crate::gpu::{self, Gpu, LIMITS};
 use crate::objects::{Entity, Object};
 
@@ -219,39 +218,5 @@ impl Renderer for Scatter {
 
     fn draw(&self, pass: &mut RenderPass<'_>, frame: &Frame<Self::Key>) {
         self.kept.bindings.draw_instanced(pass, &frame.runs);
-    }
-}
-
-/// One of those, for an engine that recomputes every object, and must find which differ.
-pub struct Compared<R> {
-    recomputed: Vec<Entity>,
-    last_sent: LastSent<Entity>,
-    renderer: R,
-}
-
-impl<R: Renderer<Key = u32>> Renderer for Compared<R> {
-    type Key = u32;
-
-    fn runs_on(adapter: &Adapter, work: Work) -> bool {
-        R::runs_on(adapter, work)
-    }
-
-    fn new(gpu: &Gpu, work: Work, recomputed: Vec<Entity>) -> (Self, Vec<u32>) {
-        let (renderer, keys) = R::new(gpu, work, recomputed.clone());
-        (Self { last_sent: LastSent::new(&recomputed), recomputed, renderer }, keys)
-    }
-
-    fn program(&self) -> Program {
-        self.renderer.program()
-    }
-
-    fn update(&mut self, encoder: &mut CommandEncoder, frame: &Frame<u32>) {
-        frame.store_changes(&mut self.recomputed);
-        assert_eq!(self.last_sent.find_changes(&self.recomputed).len(), frame.changed.len());
-        self.renderer.update(encoder, frame);
-    }
-
-    fn draw(&self, pass: &mut RenderPass<'_>, frame: &Frame<u32>) {
-        self.renderer.draw(pass, frame);
     }
 }

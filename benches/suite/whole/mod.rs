@@ -1,6 +1,7 @@
 //! Whole frames: some objects change, a random half is drawn, and the commands are submitted.
 
 mod bindings;
+mod chores;
 mod handles;
 mod kept;
 mod lists;
@@ -104,8 +105,10 @@ impl Work {
         self.measure::<nodes::Owning<false>>(suite, "pool-owned");
         self.measure::<nodes::Owning<true>>(suite, "pool-owned-respawn");
         self.measure::<nodes::Recomputed>(suite, "pool-if-changed");
-        self.measure::<kept::Compared<kept::Copies>>(suite, "compared-copies");
-        self.measure::<kept::Compared<kept::Rewrite>>(suite, "compared-rewrite");
+        self.measure::<chores::Compared<kept::Copies>>(suite, "compared-copies");
+        self.measure::<chores::Compared<kept::Rewrite>>(suite, "compared-rewrite");
+        self.measure::<chores::Guarded<kept::Rewrite>>(suite, "guarded-kept");
+        self.measure::<chores::Guarded<rewritten::Packed>>(suite, "guarded-packed");
     }
 
     fn measure<R: Renderer>(self, suite: &mut Suite, name: &str) {
