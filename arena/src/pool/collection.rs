@@ -110,21 +110,10 @@ impl<T> Pool<T> {
     }
 
     /// Adds a value, in the lowest vacant slot if there is one.
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, value: T) -> Id<T> {
-        self.remove_dropped();
-        let index = self.generations.take_slot();
-        let changed = self.changed.get_mut();
-        if let Some(slot) = self.slots.get_mut(index as usize) {
-            *slot = Some(value);
-        } else {
-            self.slots.push(Some(value));
-            self.occupied.make_room(index);
-            changed.make_room(index);
-        }
-        changed.marks.insert(index);
-        self.occupied.insert(index);
-        self.occupied_count += 1;
+        let index = self.take_slot();
+        self.slots[index as usize] = Some(value);
         self.generations.id(index)
     }
 
@@ -157,7 +146,7 @@ impl<T> Pool<T> {
     }
 
     /// Takes a value out. Its id is dead from then on, and lists already pushed still show it.
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, id: impl Borrow<Id<T>>) -> Option<T> {
         let id = *id.borrow();
         if self.contains(id) { self.vacate(id.index()) } else { None }
@@ -279,9 +268,15 @@ impl<T> Pool<T> {
         }
     }
 
-    #[inline]
+    /// Out of line, it would copy the value through the stack, and wait for each miss in turn.
+    #[inline(always)]
     fn vacate(&mut self, index: u32) -> Option<T> {
-        let value = self.slots[index as usize].take()?;
+        self.slots[index as usize].as_ref()?;
+        self.release_slot(index);
+        self.slots[index as usize].take()
+    }
+
+    fn release_slot(&mut self, index: u32) {
         self.changed.get_mut().marks.insert(index);
         self.occupied.remove(index);
         self.occupied_count -= 1;
@@ -289,7 +284,21 @@ impl<T> Pool<T> {
             owners.forget(index);
         }
         self.generations.release(index);
-        Some(value)
+    }
+
+    fn take_slot(&mut self) -> u32 {
+        self.remove_dropped();
+        let index = self.generations.take_slot();
+        let changed = self.changed.get_mut();
+        if index as usize == self.slots.len() {
+            self.slots.push(None);
+            self.occupied.make_room(index);
+            changed.make_room(index);
+        }
+        changed.marks.insert(index);
+        self.occupied.insert(index);
+        self.occupied_count += 1;
+        index
     }
 
     #[cold]
