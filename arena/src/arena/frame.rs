@@ -102,6 +102,10 @@ impl Arena {
         self.commit();
         let receipt = self.receipts.issue(Ticket::Upload(number));
         let (gpu, uploader) = (&self.gpu, &mut self.uploader);
+        if uploader.staging.queued().commands == 0 {
+            receipt.redeem();
+            return Ok(report);
+        }
         match gpu.submit(report.uploaded_bytes, |encoder| uploader.record(gpu, encoder, number)) {
             Ok(()) => receipt.redeem(),
             Err(error) => {

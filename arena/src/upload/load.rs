@@ -15,12 +15,20 @@ use crate::store::Idle;
 #[derive(Debug)]
 pub(super) struct Chunk {
     pub buffer: Buffer,
+    /// A small chunk is filled here first, so that a flush can send it as queue writes instead.
+    pub draft: Box<[u8]>,
     pub used: u64,
     /// Whether it has been flushed since it was free, and so cannot be written.
     pub is_closed: bool,
     /// Whether it has served an earlier upload.
     pub is_reused: bool,
     pub idle: Idle,
+}
+
+impl Chunk {
+    pub fn bytes(&self) -> u64 {
+        self.buffer.size() + self.draft.len() as u64
+    }
 }
 
 /// What an upload carries of a pool.

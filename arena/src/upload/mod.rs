@@ -3,6 +3,7 @@
 mod command;
 mod fill;
 mod load;
+mod queue_writes;
 mod scatter;
 mod source;
 mod staging;

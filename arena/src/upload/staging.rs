@@ -3,7 +3,7 @@
 //! wgpu's `StagingBelt` cannot shrink or record a lost upload again, and costs two extra copies in
 //! a browser.
 
-use wgpu::{Buffer, BufferUsages, WriteOnly};
+use wgpu::{Buffer, BufferUsages, BufferViewMut, WriteOnly};
 
 use super::command::{Command, FlushReport};
 use super::load::{Chunk, Level, Load};
@@ -18,6 +18,9 @@ const SMALLEST_CHUNK: u64 = 4 << 10;
 
 /// Many small writes get ever larger chunks to share, up to this size.
 const LARGEST_SHARED: u64 = 1 << 20;
+
+/// A chunk up to this size has a draft. Copying that much once more takes about 0.2 µs.
+const LARGEST_DRAFT: u64 = 16 << 10;
 
 /// Some bytes of the next load. It is good until the next flush or frame.
 #[derive(Clone, Copy, Debug)]
@@ -61,14 +64,16 @@ impl Staging {
             self.add_chunk(gpu, len)?;
         }
         let chunk = self.next.chunks.len() - 1;
-        let Chunk { buffer, used, .. } = &mut self.next.chunks[chunk];
+        let Chunk { buffer, draft, used, .. } = &mut self.next.chunks[chunk];
         let offset = used.next_multiple_of(align);
         let count_written = |out: WriteOnly<'_, [u8]>| {
             let mut out = Out(out);
             fill(&mut out);
             len - out.0.len() as u64
         };
-        let written = if gpu.can.is_webgpu() {
+        let written = if !draft.is_empty() {
+            count_written(WriteOnly::from_mut(&mut draft[offset as usize..][..len as usize]))
+        } else if gpu.can.is_webgpu() {
             let bytes = &mut self.browser_bytes;
             bytes.resize(bytes.len().max(len as usize), 0);
             let written = count_written(WriteOnly::from_mut(&mut bytes[..len as usize]));
@@ -169,10 +174,15 @@ impl Staging {
     /// Hands the next load's chunks to the GPU.
     pub(super) fn close(&mut self, gpu: &Gpu) -> Result<()> {
         let is_mapped = |chunk: &Chunk| !chunk.is_closed && !gpu.can.is_webgpu();
-        // wgpu 30 reports an `unmap` after a loss, which would reach the handler's panic.
-        for Chunk { buffer, .. } in self.next.chunks.iter().filter(|chunk| is_mapped(chunk)) {
-            let view = buffer.get_mapped_range_mut(..wgpu::MAP_ALIGNMENT);
-            view.map_err(|error| gpu.unmapped(buffer.size(), error))?;
+        for chunk in self.next.chunks.iter().filter(|chunk| !chunk.is_closed) {
+            let Chunk { buffer, draft, used, .. } = chunk;
+            let drafted = draft.get(..*used as usize).unwrap_or_default();
+            if is_mapped(chunk) {
+                // Even with no draft: wgpu 30 reports an `unmap` after a loss to the handler.
+                mapped(gpu, buffer, drafted.len())?.slice(..drafted.len()).copy_from_slice(drafted);
+            } else if !drafted.is_empty() {
+                gpu.queue.write_buffer(buffer, 0, drafted);
+            }
         }
         for chunk in &mut self.next.chunks {
             if is_mapped(chunk) {
@@ -185,15 +195,19 @@ impl Staging {
 
     /// Forgets what was staged and never flushed.
     pub(super) fn begin_frame(&mut self) {
+        self.clear_next();
+        for free in &mut self.free {
+            if free.extract_if(.., |chunk| !chunk.idle.outlasts_frame()).count() > 0 {
+                self.browser_bytes = Vec::new();
+            }
+        }
+    }
+
+    pub(super) fn clear_next(&mut self) {
         self.next.clear();
         while let Some(chunk) = self.next.chunks.pop() {
             if !chunk.is_closed {
                 self.put_back(chunk);
-            }
-        }
-        for free in &mut self.free {
-            if free.extract_if(.., |chunk| !chunk.idle.outlasts_frame()).count() > 0 {
-                self.browser_bytes = Vec::new();
             }
         }
     }
@@ -204,14 +218,21 @@ impl Staging {
 
     pub(super) fn bytes(&self) -> u64 {
         let chunks = self.free.iter().flatten().chain(&self.next.chunks);
-        chunks.map(|chunk| chunk.buffer.size()).sum::<u64>() + self.browser_bytes.capacity() as u64
+        chunks.map(Chunk::bytes).sum::<u64>() + self.browser_bytes.capacity() as u64
     }
 
     /// Takes a chunk that can be written again.
-    pub(super) fn put_back(&mut self, Chunk { buffer, .. }: Chunk) {
+    pub(super) fn put_back(&mut self, Chunk { buffer, draft, .. }: Chunk) {
         let class = size_class(buffer.size());
         let idle = Idle::default();
-        self.free[class].push(Chunk { buffer, used: 0, is_closed: false, is_reused: true, idle });
+        self.free[class].push(Chunk {
+            buffer,
+            draft,
+            used: 0,
+            is_closed: false,
+            is_reused: true,
+            idle,
+        });
     }
 
     fn add_chunk(&mut self, gpu: &Gpu, len: u64) -> Result<()> {
@@ -227,11 +248,18 @@ impl Staging {
     }
 }
 
+/// The first `len` bytes of a chunk, or a few more. Only a lost device refuses them.
+pub(super) fn mapped(gpu: &Gpu, chunk: &Buffer, len: usize) -> Result<BufferViewMut> {
+    let view = chunk.get_mapped_range_mut(..(len as u64).max(wgpu::MAP_ALIGNMENT));
+    view.map_err(|error| gpu.unmapped(chunk.size(), error))
+}
+
 fn create_chunk(gpu: &Gpu, size: u64) -> Result<Chunk> {
     let filled_by =
         if gpu.can.is_webgpu() { BufferUsages::COPY_DST } else { BufferUsages::MAP_WRITE };
     let buffer = gpu.create_buffer("staging", size, filled_by | BufferUsages::COPY_SRC)?;
-    Ok(Chunk { buffer, used: 0, is_closed: false, is_reused: false, idle: Idle::default() })
+    let draft = vec![0; if size <= LARGEST_DRAFT { size as usize } else { 0 }].into();
+    Ok(Chunk { buffer, draft, used: 0, is_closed: false, is_reused: false, idle: Idle::default() })
 }
 
 fn size_class(size: u64) -> usize {

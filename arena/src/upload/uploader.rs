@@ -5,7 +5,8 @@ use std::collections::VecDeque;
 use wgpu::{Buffer, CommandEncoder};
 
 use super::command::{Command, FlushReport};
-use super::load::Load;
+use super::load::{Chunk, Load};
+use super::queue_writes::QueueWrites;
 use super::scatter::{self, Scatter};
 use super::source::Source;
 use super::staging::Staging;
@@ -23,6 +24,7 @@ pub(crate) struct Uploader {
     pub staging: Staging,
     scatter: Scatter,
     plan: Plan,
+    queue_writes: QueueWrites,
     /// In encoders, by number.
     open: FastMap<u64, Load>,
     /// In the order of their submits, which is that in which they come back.
@@ -42,6 +44,7 @@ impl Uploader {
             staging: Staging::default(),
             scatter: Scatter::default(),
             plan: Plan::default(),
+            queue_writes: QueueWrites::default(),
             open: FastMap::default(),
             submitted: VecDeque::new(),
             rejected: Vec::new(),
@@ -111,7 +114,8 @@ impl Uploader {
     }
 
     /// Adds the arena's own changes to the next load, and does all else that can fail before it is
-    /// [recorded](Self::record).
+    /// [recorded](Self::record). A small one that is for no encoder of the caller's, and so needs no
+    /// witness, is sent at once, and leaves nothing to record.
     pub fn prepare(
         &mut self,
         gpu: &Gpu,
@@ -129,9 +133,14 @@ impl Uploader {
                 let bits = uploader.witness_bits.insert(bits?);
                 uploader.staging.next.witness = Some(Witness::new(gpu, bits)?);
             }
-            uploader.staging.close(gpu)
-        })?;
-        Ok(self.staging.queued())
+            let report = uploader.staging.queued();
+            if !is_witnessed && uploader.queue_writes.try_send(gpu, &uploader.staging.next)? {
+                uploader.staging.clear_next();
+            } else {
+                uploader.staging.close(gpu)?;
+            }
+            Ok(report)
+        })
     }
 
     /// Records what was [prepared](Self::prepare), as upload `number`.
@@ -199,7 +208,7 @@ impl Uploader {
 
     pub fn bytes(&self) -> u64 {
         let chunks = self.open.values().chain(&self.submitted).flat_map(|load| &load.chunks);
-        let in_flight: u64 = chunks.map(|chunk| chunk.buffer.size()).sum();
+        let in_flight: u64 = chunks.map(Chunk::bytes).sum();
         in_flight + self.staging.bytes() + self.scatter.bytes()
     }
 }
