@@ -108,10 +108,14 @@ impl Arena {
         Error::check_index("element", index, ("the batch", 0..self.batch_len(batch)?), cure)?;
         let (element, stride) = (index as u32, batch.layout.stride);
         // The rest of a padded stride is zero already.
-        with_slot(value, |bytes| {
-            let slot = batch.key.slot.element(element, stride);
-            self.store.write(slot, 0..bytes.len()).copy_from_slice(bytes);
-        });
+        with_slot(
+            value,
+            #[inline(always)]
+            |bytes| {
+                let slot = batch.key.slot.element(element, stride);
+                self.store.write(slot, 0..bytes.len()).copy_from_slice(bytes);
+            },
+        );
         self.note_element_writes(batch, element..element + 1);
         Ok(())
     }

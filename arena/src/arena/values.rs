@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::state::Arena;
 use crate::error::{Error, Result};
 use crate::store::{Lifetime, Request, Slot};
-use crate::uniform::{Uniform, pack, slot_size, with_packed, with_slot};
+use crate::uniform::{Uniform, differs, pack, slot_size, with_packed, with_slot};
 use crate::value::{Entry, Handle, Key, Shape};
 
 impl Arena {
@@ -83,6 +83,7 @@ impl Arena {
     /// # Errors
     ///
     /// Those of [`set`](Self::set).
+    #[inline]
     pub fn set_if_changed<T: Uniform>(
         &mut self,
         handle: impl Entry<Handle = Handle<T>>,
@@ -91,13 +92,11 @@ impl Arena {
         let handle = *handle.as_handle();
         self.check_part(handle, slot_size::<T>())?;
         self.store.apply_logs();
-        Ok(with_slot(value, |bytes| {
-            let changed = self.slot_bytes(handle.key.slot) != bytes;
-            if changed {
-                self.write(handle.key.slot, 0, bytes);
-            }
-            changed
-        }))
+        let changed = differs(value, self.slot_bytes(handle.key.slot));
+        if changed {
+            self.set(handle, value)?;
+        }
+        Ok(changed)
     }
 
     /// Removes an inserted value or batch. Draws recorded this frame still read it: its room is
@@ -159,7 +158,12 @@ impl Arena {
     #[inline(always)]
     fn add<T: Uniform>(&mut self, value: &T, lifetime: Lifetime) -> Result<Handle<T>> {
         // The two paths meet in a slot: a whole `Result` would be copied through the stack.
-        let slot = match self.store.take(slot_size::<T>(), lifetime, |slot| pack(value, slot)) {
+        let slot = match self.store.take(
+            slot_size::<T>(),
+            lifetime,
+            #[inline(always)]
+            |slot| pack(value, slot),
+        ) {
             Some(slot) => slot,
             None => self.add_in_new_slab(value, lifetime)?.slot,
         };
@@ -234,7 +238,7 @@ impl Arena {
     }
 
     /// Checks that a value has the bytes `part`, and replaces them with what `pack` writes.
-    #[inline]
+    #[inline(always)]
     pub(super) fn write_part(
         &mut self,
         entry: impl Entry,
@@ -243,7 +247,12 @@ impl Arena {
     ) -> Result<()> {
         let key = entry.key();
         self.check_part(entry, part.end)?;
-        with_packed(part.len(), pack, |bytes| self.write(key.slot, part.start, bytes));
+        with_packed(
+            part.len(),
+            pack,
+            #[inline(always)]
+            |bytes| self.write(key.slot, part.start, bytes),
+        );
         Ok(())
     }
 }

@@ -12,7 +12,7 @@ pub(super) struct Ids<'a, T>(pub &'a Pool<T>);
 
 impl<T> Ids<'_, T> {
     fn at(&self, index: u32) -> u64 {
-        self.0.id_at(index).map_or(0, |id| id.bits())
+        self.0.stored_id_at(index).map_or(0, |id| id.bits())
     }
 
     fn put_row(&self, row: u32, out: &mut Out<'_>) {

@@ -11,10 +11,9 @@ use super::generations::Generations;
 use super::id::Id;
 use super::owned_id::OwnedId;
 use super::owners::{Dropped, Owners};
-use super::slot_set::{SlotSet, WORD};
+use super::slot_set::SlotSet;
 use crate::plan::ones;
-use crate::uniform::Uniform;
-use crate::uniform::with_slot;
+use crate::uniform::{Uniform, differs, with_slot};
 
 /// Many values of one type that come, go and change, and stay on the GPU between frames.
 ///
@@ -82,8 +81,7 @@ impl<T> Pool<T> {
     /// good, since no value moves.
     pub fn shrink_to_fit(&mut self) {
         self.remove_dropped();
-        let last = self.occupied.masks().last();
-        let count = last.map_or(0, |(first, mask)| first + WORD - mask.leading_zeros());
+        let count = self.occupied.end();
         self.generations.truncate(count);
         self.slots.truncate(count as usize);
         self.slots.shrink_to_fit();
@@ -209,14 +207,18 @@ impl<T> Pool<T> {
     /// # Panics
     ///
     /// As `pool[id] = value` does, if `id` is dead or from another pool.
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub fn set_if_changed(&mut self, id: impl Borrow<Id<T>>, value: T) -> bool
     where
         T: Uniform,
     {
         let id = *id.borrow();
-        let differs = with_slot(&self[id], |old| with_slot(&value, |new| old != new));
+        let differs = with_slot(
+            &self[id],
+            #[inline(always)]
+            |old| differs(&value, old),
+        );
         let Changed { marks, same_bytes, .. } = self.changed.get_mut();
         if differs { marks } else { same_bytes }.insert(id.index());
         self.slots[id.index() as usize] = Some(value);
@@ -239,7 +241,7 @@ impl<T> Pool<T> {
     #[inline]
     pub fn id_at(&self, index: u32) -> Option<Id<T>> {
         let is_dropped = self.owners.as_ref().is_some_and(|owners| owners.is_dropped(index));
-        (self.occupied.contains(index) && !is_dropped).then(|| self.generations.id(index))
+        self.stored_id_at(index).filter(|_| !is_dropped)
     }
 
     /// The values that have lost their owners, if there may be any.

@@ -13,12 +13,33 @@ use crate::error::{Error, Result};
 /// The memory for a list's indices grows by a page.
 const INDICES_AT_ONCE: usize = 1024;
 
+const CACHE_LINE: usize = 64;
+
+/// Past this much of a value, the processor sees for itself what comes next.
+const PREFETCHED_BYTES: usize = 256;
+
 impl<T> Pool<T> {
     /// The value in a slot, which may lie past the last. One whose owners are gone is still here,
     /// though [`id_at`](Self::id_at) leaves it out.
     #[inline(always)]
     pub(crate) fn at(&self, index: u32) -> Option<&T> {
         self.slots.get(index as usize)?.as_ref()
+    }
+
+    /// The id of what [`at`](Self::at) finds.
+    #[inline]
+    pub(crate) fn stored_id_at(&self, index: u32) -> Option<Id<T>> {
+        self.occupied.contains(index).then(|| self.generations.id(index))
+    }
+
+    /// Starts to bring a slot into the cache, or the start of a large one. It need not exist.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, index: u32) {
+        let slot = self.slots.as_ptr().wrapping_add(index as usize).cast::<u8>();
+        let last = size_of::<Option<T>>().clamp(1, PREFETCHED_BYTES) - 1;
+        for offset in (0..last).step_by(CACHE_LINE).chain([last]) {
+            branches::prefetch_read_data::<u8, 0>(slot.wrapping_add(offset));
+        }
     }
 
     pub(crate) fn identity(&self) -> Identity {

@@ -36,7 +36,7 @@ pub use array::Element;
 pub use field::FieldPath;
 pub(crate) use form::{AsId, PackAs, UnpackAs};
 pub use pack::Uniform;
-pub(crate) use packing::{pack, slot_size, with_packed, with_slot};
+pub(crate) use packing::{differs, overwrite, pack, slot_size, with_packed, with_slot};
 pub use raw::Raw;
 pub use unpack::Unpack;
 pub(crate) use unpack::take;

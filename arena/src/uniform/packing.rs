@@ -28,9 +28,52 @@ pub(crate) fn pack<T: Uniform>(value: &T, slot: &mut [u8]) {
 }
 
 /// Calls `then` with the bytes of a slot that holds `value`.
+///
+/// In a hot path, mark `then` as `#[inline(always)]`. A closure that is left out of line, as one is
+/// in a program that has several uses for it, takes each value through the stack.
 #[inline(always)]
 pub(crate) fn with_slot<T: Uniform, R>(value: &T, then: impl FnOnce(&[u8]) -> R) -> R {
-    with_packed(slot_size::<T>(), |slot| pack(value, slot), then)
+    with_packed(
+        slot_size::<T>(),
+        #[inline(always)]
+        |slot| pack(value, slot),
+        then,
+    )
+}
+
+/// Packs `value` for the start of `out`, which a panic leaves as it was.
+#[inline(always)]
+pub(crate) fn overwrite<T: Uniform>(value: &T, out: &mut [u8]) {
+    with_slot(
+        value,
+        #[inline(always)]
+        |bytes| out[..bytes.len()].copy_from_slice(bytes),
+    );
+}
+
+/// Whether `value` packs as anything but `slot`.
+#[inline(always)]
+pub(crate) fn differs<T: Uniform>(value: &T, slot: &[u8]) -> bool {
+    with_slot(
+        value,
+        #[inline(always)]
+        |bytes| rows_differ(bytes, slot),
+    )
+}
+
+/// Compares in registers, where `!=` would call `memcmp` on a copy in memory.
+#[inline(always)]
+fn rows_differ(new: &[u8], old: &[u8]) -> bool {
+    if new.len() > ON_STACK || new.len() != old.len() {
+        return new != old;
+    }
+    let mut bits = [0_u32; 4];
+    for (new, old) in new.chunks_exact(16).zip(old.chunks_exact(16)) {
+        let new: [u32; 4] = bytemuck::pod_read_unaligned(new);
+        let old: [u32; 4] = bytemuck::pod_read_unaligned(old);
+        bits = std::array::from_fn(|lane| bits[lane] | new[lane] ^ old[lane]);
+    }
+    bits != [0; 4]
 }
 
 /// Has `fill` write all of `len` bytes, and calls `then` with them.

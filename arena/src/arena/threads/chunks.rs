@@ -8,7 +8,7 @@ use std::ops::Range;
 use crate::arena::state::Arena;
 use crate::error::{Error, Result};
 use crate::store::Lifetime;
-use crate::uniform::{About, Uniform, with_slot};
+use crate::uniform::{About, Uniform, overwrite};
 use crate::value::{Batch, Entry, Handle, Key, Shape, impl_plain_data};
 
 impl Arena {
@@ -111,7 +111,7 @@ impl<T: Uniform> Chunk<'_, T> {
     #[inline]
     pub fn fill_with(&mut self, mut value: impl FnMut(usize) -> T) {
         for (slot, index) in self.bytes.chunks_exact_mut(self.stride).zip(self.first..) {
-            with_slot(&value(index), |bytes| slot[..bytes.len()].copy_from_slice(bytes));
+            overwrite(&value(index), slot);
         }
     }
 
@@ -125,7 +125,7 @@ impl<T: Uniform> Chunk<'_, T> {
         let cure = "a chunk takes the indices that `indices` gives";
         Error::check_index("element", index, ("the chunk", self.indices()), cure)?;
         let slot = &mut self.bytes[(index - self.first) * self.stride..];
-        with_slot(value, |bytes| slot[..bytes.len()].copy_from_slice(bytes));
+        overwrite(value, slot);
         Ok(())
     }
 }

@@ -55,7 +55,11 @@ impl Writer<'_> {
     ) -> Result<()> {
         let handle = *handle.as_handle();
         self.arena.check_part(handle, slot_size::<T>())?;
-        with_slot(value, |bytes| self.log.push(handle.key.slot, bytes));
+        with_slot(
+            value,
+            #[inline(always)]
+            |bytes| self.log.push(handle.key.slot, bytes),
+        );
         self.arena.tracker.note_write(handle.key.slot.offset);
         Ok(())
     }
