@@ -91,6 +91,9 @@ impl ArenaBuilder {
     }
 
     /// The stages that see the arena's own bind groups. The default is vertex, fragment and compute.
+    ///
+    /// On Mesa's software Vulkan, a bind that the fragment stage can see makes its draw several
+    /// times slower. A [`GroupLayout`](crate::GroupLayout) chooses its own stages.
     pub fn visibility(self, visibility: ShaderStages) -> Self {
         Self { visibility, ..self }
     }

@@ -73,7 +73,8 @@ impl Arena {
         Ok(report.unwrap_or_default())
     }
 
-    /// Submits the upload of every change, ahead of all that you have recorded but not submitted.
+    /// Uploads every change, ahead of all that you have recorded but not submitted. A small upload
+    /// goes as queue writes, and a larger one in a submit of its own.
     ///
     /// This is the order for a renderer that writes while it records, or has no encoder at hand.
     /// Every draw of the next submit sees the same, latest, value of a handle.

@@ -78,16 +78,11 @@ impl<T> Pool<T> {
         memory: &mut Vec<u32>,
         start: usize,
     ) -> Result<usize> {
-        let (is_live, mut len) = (self.generations.checker(), start);
+        let mut len = start;
         loop {
-            // Filling a slice keeps the loop in registers, as pushing would not.
-            for place in &mut memory[len..] {
-                let Some(id) = ids.next().map(|id| *id.borrow()) else { break };
-                if !is_live(id) {
-                    return Err(self.refuse_listed(id, len - start));
-                }
-                *place = id.index();
-                len += 1;
+            match fill(&mut memory[len..], &mut ids, self.generations.checker()) {
+                Ok(count) => len += count,
+                Err((id, count)) => return Err(self.refuse_listed(id, len + count - start)),
             }
             if len < memory.len() {
                 return Ok(len);
@@ -102,6 +97,24 @@ impl<T> Pool<T> {
         let (position, foreign) = (position as u64, !self.generations.issued(id));
         Error::DeadId { pool: type_name::<T>(), position, index: id.index(), foreign }
     }
+}
+
+/// Counts the indices that it writes, up to a dead id. On its own, and filling a slice where it
+/// could push, the loop stays in registers.
+#[inline(never)]
+fn fill<T>(
+    places: &mut [u32],
+    ids: &mut impl Iterator<Item: Borrow<Id<T>>>,
+    is_live: impl Fn(Id<T>) -> bool,
+) -> Result<usize, (Id<T>, usize)> {
+    for (count, place) in places.iter_mut().enumerate() {
+        let Some(id) = ids.next().map(|id| *id.borrow()) else { return Ok(count) };
+        if !is_live(id) {
+            return Err((id, count));
+        }
+        *place = id.index();
+    }
+    Ok(places.len())
 }
 
 #[cold]

@@ -249,6 +249,50 @@ fn resend_all_recovers_from_a_submit_that_wgpu_rejected() {
     assert_eq!(gpu.shown(&arena, handle), value(1));
 }
 
+/// How many submits `work` makes.
+fn submits_in(gpu: &Gpu, work: impl FnOnce()) -> u64 {
+    let count = || -> u64 {
+        let index = format!("{:?}", gpu.queue.submit([]));
+        index.matches(char::is_numeric).collect::<String>().parse().unwrap()
+    };
+    let before = count();
+    work();
+    count() - before - 1
+}
+
+#[test]
+fn a_small_flush_submits_only_so_often_that_its_writes_cannot_pile_up() {
+    let gpu = Gpu::noop();
+    let mut arena = gpu.arena();
+    let handle = arena.insert(&value(0)).unwrap();
+    let mut skip_frames = |frames: u32| {
+        for frame in 1..=frames {
+            arena.begin_frame();
+            arena.set(handle, &value(frame)).unwrap();
+            arena.flush().unwrap();
+        }
+    };
+    assert_eq!(submits_in(&gpu, || skip_frames(100)), 0);
+    assert_eq!(submits_in(&gpu, || skip_frames(2000)), 4);
+    assert_eq!(gpu.shown(&arena, handle), value(2000));
+
+    arena.insert(&[value(1); 2000]).unwrap();
+    assert_eq!(submits_in(&gpu, || _ = arena.flush().unwrap()), 1);
+}
+
+#[test]
+fn a_small_flush_outlasts_a_submit_that_wgpu_rejects() {
+    let gpu = Gpu::noop();
+    let mut arena = gpu.arena();
+    let handle = arena.insert(&value(7)).unwrap();
+    arena.flush().unwrap();
+    let scope = gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
+    gpu.submit_to_be_rejected(gpu.encoder());
+    assert!(pollster::block_on(scope.pop()).is_some());
+    arena.begin_frame();
+    assert_eq!(gpu.shown(&arena, handle), value(7));
+}
+
 #[test]
 fn a_flush_sends_what_changed_and_not_what_lies_far_between() {
     let mut arena = Gpu::noop().arena();

@@ -63,6 +63,11 @@ fn only_what_was_reached_mutably_is_sent() {
     assert_eq!(sent_after(&|pool| _ = pool.remove(ids[9])), 1);
     assert_eq!(sent_after(&|pool| _ = pool.insert(value(9))), 1);
     assert_eq!(sent_after(&|pool| pool.retain(|_, _| true)), 1000);
+    assert_eq!(sent_after(&|pool| _ = pool.set_if_changed(ids[20], value(20))), 0);
+    assert_eq!(sent_after(&|pool| _ = pool.set_if_changed(ids[20], value(21))), 1);
+    // A drop may come at any moment, so it changes nothing that a list of the frame could show.
+    assert_eq!(sent_after(&|pool| drop(pool.own(ids[20]))), 0);
+    assert_eq!(sent_after(&Pool::remove_dropped), 1);
 }
 
 #[test]

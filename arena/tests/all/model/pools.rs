@@ -155,6 +155,25 @@ impl<T: Sample> AnyPool for Modelled<T> {
                     assert!(pool.borrow_mut().remove(id) == Some(T::new(seed)));
                 }
             }
+            Edit::SetIfChanged(step) => {
+                for (at, (id, seed)) in self.live.iter_mut().enumerate() {
+                    let old = *seed;
+                    *seed = if at % step == first % step { random.u32(..) } else { old };
+                    let differs = pool.borrow_mut().set_if_changed(*id, T::new(*seed));
+                    assert_eq!(differs, T::packed(*seed) != T::packed(old));
+                }
+            }
+            Edit::Disown(count) => {
+                for (id, _) in self.bury(|at| (first..first + count).contains(&at)) {
+                    drop(pool.borrow_mut().own(id).unwrap());
+                }
+                assert_eq!(pool.borrow().len(), self.live.len());
+                pool.borrow_mut().remove_dropped();
+            }
+            Edit::Shrink => {
+                pool.borrow_mut().shrink_to_fit();
+                touches_a_value = false;
+            }
             Edit::Retain { drops_every } => {
                 let mut known = self.live.iter_mut().enumerate();
                 pool.borrow_mut().retain(|id, value| {

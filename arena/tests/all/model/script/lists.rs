@@ -39,7 +39,12 @@ pub enum Edit {
     /// Through an `iter_mut` that may be left unfinished.
     SetFirst(usize),
     SetLastChunk(usize),
+    /// Sets every value, and changes one in so many.
+    SetIfChanged(usize),
     Remove(usize),
+    /// By the drop of their owners.
+    Disown(usize),
+    Shrink,
     /// It rewrites the values that it keeps.
     Retain {
         drops_every: usize,
@@ -94,6 +99,9 @@ fn edit() -> impl Strategy<Value = Edit> {
         2 => count().prop_map(Edit::SetLastChunk),
         8 => count().prop_map(Edit::Remove),
         1 => (1..9usize).prop_map(|drops_every| Edit::Retain { drops_every }),
+        2 => (1..30usize).prop_map(Edit::SetIfChanged),
+        2 => count().prop_map(Edit::Disown),
+        3 => Just(Edit::Shrink),
         1 => Just(Edit::Clear),
         1 => (0..100usize).prop_map(Edit::Replace),
     ]
