@@ -11,10 +11,9 @@ use super::generations::Generations;
 use super::id::Id;
 use super::owned_id::OwnedId;
 use super::owners::{Dropped, Owners};
-use super::slot_set::{SlotSet, WORD};
+use super::slot_set::SlotSet;
 use crate::plan::ones;
-use crate::uniform::Uniform;
-use crate::uniform::with_slot;
+use crate::uniform::{Uniform, differs, with_slot};
 
 /// Many values of one type that come, go and change, and stay on the GPU between frames.
 ///
@@ -82,8 +81,7 @@ impl<T> Pool<T> {
     /// good, since no value moves.
     pub fn shrink_to_fit(&mut self) {
         self.remove_dropped();
-        let last = self.occupied.masks().last();
-        let count = last.map_or(0, |(first, mask)| first + WORD - mask.leading_zeros());
+        let count = self.occupied.end();
         self.generations.truncate(count);
         self.slots.truncate(count as usize);
         self.slots.shrink_to_fit();
@@ -110,21 +108,10 @@ impl<T> Pool<T> {
     }
 
     /// Adds a value, in the lowest vacant slot if there is one.
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, value: T) -> Id<T> {
-        self.remove_dropped();
-        let index = self.generations.take_slot();
-        let changed = self.changed.get_mut();
-        if let Some(slot) = self.slots.get_mut(index as usize) {
-            *slot = Some(value);
-        } else {
-            self.slots.push(Some(value));
-            self.occupied.make_room(index);
-            changed.make_room(index);
-        }
-        changed.marks.insert(index);
-        self.occupied.insert(index);
-        self.occupied_count += 1;
+        let index = self.take_slot();
+        self.slots[index as usize] = Some(value);
         self.generations.id(index)
     }
 
@@ -157,7 +144,7 @@ impl<T> Pool<T> {
     }
 
     /// Takes a value out. Its id is dead from then on, and lists already pushed still show it.
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, id: impl Borrow<Id<T>>) -> Option<T> {
         let id = *id.borrow();
         if self.contains(id) { self.vacate(id.index()) } else { None }
@@ -193,21 +180,17 @@ impl<T> Pool<T> {
     }
 
     /// The value, unless `id` is dead or from another pool.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, id: impl Borrow<Id<T>>) -> Option<&T> {
         let id = *id.borrow();
         if self.contains(id) { self.slots[id.index() as usize].as_ref() } else { None }
     }
 
     /// Like [`get`](Self::get), and marks the value as changed.
-    #[inline]
+    #[inline(always)]
     pub fn get_mut(&mut self, id: impl Borrow<Id<T>>) -> Option<&mut T> {
         let id = *id.borrow();
-        if !self.contains(id) {
-            return None;
-        }
-        self.changed.get_mut().marks.insert(id.index());
-        self.slots[id.index() as usize].as_mut()
+        if self.contains(id) { self.mark(id.index()) } else { None }
     }
 
     /// Stores `value`, and has it sent only if its packed bytes differ from the old value's.
@@ -224,14 +207,18 @@ impl<T> Pool<T> {
     /// # Panics
     ///
     /// As `pool[id] = value` does, if `id` is dead or from another pool.
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub fn set_if_changed(&mut self, id: impl Borrow<Id<T>>, value: T) -> bool
     where
         T: Uniform,
     {
         let id = *id.borrow();
-        let differs = with_slot(&self[id], |old| with_slot(&value, |new| old != new));
+        let differs = with_slot(
+            &self[id],
+            #[inline(always)]
+            |old| differs(&value, old),
+        );
         let Changed { marks, same_bytes, .. } = self.changed.get_mut();
         if differs { marks } else { same_bytes }.insert(id.index());
         self.slots[id.index() as usize] = Some(value);
@@ -254,7 +241,7 @@ impl<T> Pool<T> {
     #[inline]
     pub fn id_at(&self, index: u32) -> Option<Id<T>> {
         let is_dropped = self.owners.as_ref().is_some_and(|owners| owners.is_dropped(index));
-        (self.occupied.contains(index) && !is_dropped).then(|| self.generations.id(index))
+        self.stored_id_at(index).filter(|_| !is_dropped)
     }
 
     /// The values that have lost their owners, if there may be any.
@@ -269,23 +256,29 @@ impl<T> Pool<T> {
         self.occupied_count - dropped.map_or(0, |dropped| dropped.count)
     }
 
+    #[inline(always)]
+    fn mark(&mut self, index: u32) -> Option<&mut T> {
+        self.changed.get_mut().marks.insert(index);
+        self.slots[index as usize].as_mut()
+    }
+
     /// A value may own others of its pool, so this goes on until no drop has led to another.
     #[cold]
     fn vacate_dropped(&mut self) {
-        while let Some(owners) = self.owners.as_mut().filter(|owners| owners.has_news()) {
-            let mut values = Vec::new();
-            for index in owners.take_news() {
-                if self.owners.as_ref().is_some_and(|owners| owners.is_dropped(index)) {
-                    // A destructor may panic, so none runs before all of the news is dealt with.
-                    values.extend(self.vacate(index).filter(|_| std::mem::needs_drop::<T>()));
-                }
-            }
+        while let Some(index) = self.owners.as_mut().and_then(|owners| owners.next_dropped()) {
+            self.vacate(index);
         }
     }
 
-    #[inline]
+    /// Out of line, it would copy the value through the stack, and wait for each miss in turn.
+    #[inline(always)]
     fn vacate(&mut self, index: u32) -> Option<T> {
-        let value = self.slots[index as usize].take()?;
+        self.slots[index as usize].as_ref()?;
+        self.release_slot(index);
+        self.slots[index as usize].take()
+    }
+
+    fn release_slot(&mut self, index: u32) {
         self.changed.get_mut().marks.insert(index);
         self.occupied.remove(index);
         self.occupied_count -= 1;
@@ -293,7 +286,21 @@ impl<T> Pool<T> {
             owners.forget(index);
         }
         self.generations.release(index);
-        Some(value)
+    }
+
+    fn take_slot(&mut self) -> u32 {
+        self.remove_dropped();
+        let index = self.generations.take_slot();
+        let changed = self.changed.get_mut();
+        if index as usize == self.slots.len() {
+            self.slots.push(None);
+            self.occupied.make_room(index);
+            changed.make_room(index);
+        }
+        changed.marks.insert(index);
+        self.occupied.insert(index);
+        self.occupied_count += 1;
+        index
     }
 
     #[cold]
@@ -314,7 +321,7 @@ impl<T> Default for Pool<T> {
 impl<T, I: Borrow<Id<T>>> Index<I> for Pool<T> {
     type Output = T;
 
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     fn index(&self, id: I) -> &T {
         match self.get(id.borrow()) {
@@ -325,13 +332,13 @@ impl<T, I: Borrow<Id<T>>> Index<I> for Pool<T> {
 }
 
 impl<T, I: Borrow<Id<T>>> IndexMut<I> for Pool<T> {
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     fn index_mut(&mut self, id: I) -> &mut T {
         let id = *id.borrow();
         if !self.contains(id) {
             self.refuse_index(id);
         }
-        self.get_mut(id).expect("a live id has a value")
+        self.mark(id.index()).expect("a live id has a value")
     }
 }
