@@ -2,7 +2,7 @@
 
 use allocation_counter::measure;
 use glam::Mat4;
-use uniform_arena::{Access, Arena, Handle, Pool, Route};
+use uniform_arena::{Access, Arena, GroupLayout, Handle, Pool, Route};
 
 /// 128 bytes.
 type Object = [Mat4; 2];
@@ -130,4 +130,79 @@ fn bookkeeping_is_at_most_24_bytes_a_value() {
         println!("{per_value:.1} bytes a value for {count} values");
         assert!((0.0..=24.0).contains(&per_value));
     }
+}
+
+/// A receipt is a box of wgpu's, and an encoder's first also starts its list of them.
+#[test]
+fn watching_a_frame_allocates_only_its_receipts() {
+    let (device, queue) = wgpu::Device::noop(&Default::default());
+    let mut arena = Arena::new(&device, &queue);
+    let handles: Vec<_> = (0..1000).map(|_| arena.insert(&OBJECT).unwrap()).collect();
+    let resource = arena.binding(uniform_arena::Shape::of::<Object>()).unwrap();
+    let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
+        label: None,
+        layout: &arena.bind_group_layout::<Object>(),
+        entries: &[wgpu::BindGroupEntry { binding: 0, resource }],
+    });
+    let mut allocations_in_a_frame = |through_arena: bool| {
+        let [mut upload, mut passes] = [(); 2].map(|()| device.create_command_encoder(&Default::default()));
+        let mut count = measure(|| {
+            arena.begin_frame();
+            handles.iter().step_by(7).for_each(|handle| arena.set(handle, &OBJECT).unwrap());
+        })
+        .count_total;
+        arena.flush_into(&mut upload).unwrap();
+        count += measure(|| {
+            if through_arena {
+                arena.flush_into(&mut passes).unwrap();
+            }
+            for _ in 0..3 {
+                let mut pass = passes.begin_compute_pass(&Default::default());
+                for handle in &handles {
+                    if through_arena {
+                        arena.bind(&mut pass, 0, handle).unwrap();
+                    } else {
+                        pass.set_bind_group(0, &group, &[arena.offset(handle).unwrap()]);
+                    }
+                }
+            }
+        })
+        .count_total;
+        queue.submit([upload.finish(), passes.finish()]);
+        device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+        count
+    };
+    let [.., watched, plain] = [true, true, true, true, false].map(&mut allocations_in_a_frame);
+    assert_eq!(watched - plain, 4 + 1);
+}
+
+#[test]
+fn the_memory_of_dropped_owners_and_groups_comes_back() {
+    let (device, queue) = wgpu::Device::noop(&Default::default());
+    let layout = GroupLayout::builder("").value::<Object>(0, "object").build(&device).unwrap();
+    let mut arena = Arena::new(&device, &queue);
+    let mut bytes_left_by = |owners: usize, groups: usize| {
+        let spike = measure(|| {
+            let owned: Vec<_> = (0..owners).map(|_| arena.insert_owned(&OBJECT).unwrap()).collect();
+            let groups: Vec<_> = owned[..groups].iter().map(|it| layout.group().value(0, it)).collect();
+            let mut encoder = device.create_command_encoder(&Default::default());
+            let mut pass = encoder.begin_compute_pass(&Default::default());
+            groups.iter().for_each(|group| arena.bind_group(&mut pass, 0, group).unwrap());
+            drop(pass);
+            arena.flush().unwrap();
+            queue.submit([encoder.finish()]);
+            arena.begin_frame();
+            drop((owned, groups));
+            arena.begin_frame();
+            device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+            arena.shrink_to_fit().unwrap();
+            arena.begin_frame();
+            queue.submit([]);
+            device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+        });
+        println!("{} bytes of {} are left", spike.bytes_current, spike.bytes_max);
+        spike.bytes_current
+    };
+    assert!(bytes_left_by(100_000, 0) < 64 << 10);
+    assert!(bytes_left_by(10_000, 10_000) < 64 << 10);
 }

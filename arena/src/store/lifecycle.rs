@@ -20,7 +20,7 @@ impl Store {
             Lifetime::Frame => stamp == slots.frame_stamp(),
             Lifetime::UntilRemoved => {
                 stamp > slots.newest_dead[block]
-                    || slots.claims[block].stamps.get(slot.index as usize) == Some(&stamp)
+                    || slots.claims.get(block).and_then(|it| it.stamps.get(slot.index as usize)) == Some(&stamp)
             }
         }
     }
@@ -202,7 +202,7 @@ impl Store {
         let slots = &mut self.slots;
         let block = slots.unused_blocks.pop().unwrap_or_else(|| {
             slots.claims.push(Claims::default());
-            slots.newest_dead.push(VACANT);
+            slots.newest_dead.resize(slots.newest_dead.len().max(slots.claims.len()), VACANT);
             slots.claims.len() as u32 - 1
         });
         let stamps = if lifetime == Lifetime::Frame { 0 } else { claims as usize };

@@ -69,6 +69,8 @@ impl Store {
         let tail =
             self.idle_stretches(u64::MAX, capacity).pop().filter(|tail| tail.end == capacity);
         self.give_up_within(tail.as_slice());
+        let blocks = self.slots.forget_last_unused_blocks();
+        self.shadow.keep_blocks(blocks);
     }
 
     pub(super) fn release_idle_arrays(&mut self) {

@@ -91,6 +91,16 @@ impl Shadow {
         }
     }
 
+    /// Forgets the blocks from `count` on, which must be unused.
+    pub(super) fn keep_blocks(&mut self, count: usize) {
+        self.blocks.truncate(count);
+        self.blocks.shrink_to_fit();
+        self.changed.retain(|&(id, _)| (id as usize) < count);
+        self.changed.shrink_to_fit();
+        self.patches.retain(|patch| (patch.block as usize) < count);
+        self.patches.shrink_to_fit();
+    }
+
     pub(super) fn release_spare(&mut self) {
         self.spare = Box::default();
     }

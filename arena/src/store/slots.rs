@@ -130,6 +130,17 @@ impl Slots {
         *class
     }
 
+    /// Returns how many blocks are left. Dead handles may name the others, so `newest_dead` stays.
+    pub fn forget_last_unused_blocks(&mut self) -> usize {
+        let blocks = self.claims.iter().rposition(|claims| claims.owned != 0).map_or(0, |last| last + 1);
+        self.claims.truncate(blocks);
+        self.claims.shrink_to_fit();
+        self.unused_blocks.retain(|&block| (block as usize) < blocks);
+        self.unused_blocks.shrink_to_fit();
+        self.classes.iter_mut().for_each(|class| class.open.shrink_to_fit());
+        blocks
+    }
+
     pub fn note_first_open(&mut self, class: u32) {
         let SizeClass { open, rows, lifetime, .. } = &self.classes[class as usize];
         self.by_size[*rows][*lifetime as usize].1 = open.peek().map_or(NONE, |first| first.0.1);

@@ -50,6 +50,10 @@ fn shrink_to_fit_releases_the_free_tail() {
     assert_eq!((stats.capacity, stats.staging_bytes), (300 * 256, 0));
     assert!(stats.shadow_bytes < 400 * 16, "{stats:?}");
     assert_eq!(gpu.shown(&arena, handles[299]), value(299));
+    // Their blocks are forgotten too, and then made again.
+    assert!(!handles[300..].iter().any(|handle| arena.contains(handle)));
+    (0..4000).for_each(|n| _ = arena.insert(&value(n)).unwrap());
+    assert!(!handles[300..].iter().any(|handle| arena.contains(handle)));
 }
 
 #[test]
