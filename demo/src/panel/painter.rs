@@ -17,6 +17,8 @@ pub struct Painter {
     textures: HashMap<TextureId, (wgpu::Texture, wgpu::BindGroup)>,
     vertices: wgpu::Buffer,
     draws: Vec<Draw>,
+    /// Of the screen, in pixels.
+    size: UVec2,
 }
 
 struct Draw {
@@ -48,6 +50,7 @@ impl Painter {
             textures: HashMap::new(),
             vertices,
             draws: Vec::new(),
+            size: UVec2::ZERO,
         }
     }
 
@@ -63,6 +66,7 @@ impl Painter {
             deltas.iter().for_each(|delta| self.write_texture(id, delta));
         }
         self.draws.clear();
+        self.size = size;
         let in_pixels = |at: egui::Pos2| pixels_per_point * Vec2::new(at.x, at.y);
         let mut vertices = Vec::new();
         for primitive in primitives {
@@ -94,6 +98,8 @@ impl Painter {
             pass.set_bind_group(0, &self.textures[texture].1, &[]);
             pass.draw(vertices.clone(), 0..1);
         }
+        // On GL the last scissor outlasts the pass, and would crop the resolve and the present.
+        pass.set_scissor_rect(0, 0, self.size.x, self.size.y);
     }
 
     fn write_texture(&mut self, id: TextureId, delta: &ImageDelta) {

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use crate::run::{MODES, Run, demo};
+use crate::run::{MODES, Picture, Run, demo};
 
 const GLSL_330: [(&str, &str); 2] =
     [("MESA_GL_VERSION_OVERRIDE", "3.3"), ("MESA_GLSL_VERSION_OVERRIDE", "330")];
@@ -24,6 +24,24 @@ fn assert_verified(command: &mut Command) {
 fn every_mode_is_right_on_gl() {
     for mode in MODES {
         assert_verified(on_gl("--mode").arg(mode));
+    }
+}
+
+#[test]
+#[ignore = "needs a GL driver"]
+fn multisampling_crops_nothing_on_gl() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("shot.png");
+    for scene in ["island", "books"] {
+        // Three corners of the sky, and the Hide button.
+        let [plain, smooth] = [false, true].map(|msaa| {
+            let flags = format!("--scene {scene} --msaa {msaa} --screenshot");
+            assert_verified(on_gl(&flags).arg(&path));
+            let picture = Picture::read(&path);
+            [(0, 0), (1279, 0), (0, 719), (258, 32)].map(|(x, y)| picture.pixel(x, y))
+        });
+        assert!(!plain.contains(&[0; 3]), "{scene}: {plain:?}");
+        assert_eq!(smooth, plain, "{scene}");
     }
 }
 
