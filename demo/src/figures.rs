@@ -43,22 +43,25 @@ impl Sample {
 
 pub struct Figures {
     mode: Mode,
+    paused: bool,
     /// The newest first.
     samples: VecDeque<Sample>,
-    /// The CPU frame of each mode that has run, when it was left.
-    earlier_ms: [Option<f64>; Mode::ALL.len()],
+    /// The CPU frame of each mode that has run, when it was left: moving, and then paused, which
+    /// costs less.
+    earlier_ms: [[Option<f64>; Mode::ALL.len()]; 2],
 }
 
 impl Figures {
-    pub fn new(mode: Mode) -> Self {
-        Self { mode, samples: VecDeque::new(), earlier_ms: Default::default() }
+    pub fn new(mode: Mode, paused: bool) -> Self {
+        Self { mode, paused, samples: VecDeque::new(), earlier_ms: Default::default() }
     }
 
-    /// Starts again in another mode, and remembers what a frame cost in this one.
-    pub fn switch_to(&mut self, mode: Mode) {
-        self.earlier_ms[self.mode as usize] = self.cpu_frame_ms(self.mode);
+    /// Starts again with another kind of frame, and remembers what this kind cost.
+    pub fn switch_to(&mut self, mode: Mode, paused: bool) {
+        self.earlier_ms[usize::from(self.paused)][self.mode as usize] =
+            self.cpu_frame_ms(self.mode);
         self.samples.clear();
-        self.mode = mode;
+        (self.mode, self.paused) = (mode, paused);
     }
 
     pub fn record(&mut self, sample: Sample) {
@@ -70,12 +73,20 @@ impl Figures {
         self.samples.front().copied().unwrap_or_default()
     }
 
-    /// None if `mode` has not run.
+    /// The recent times to write, cull, encode and submit, rounded as the panel shows them.
+    pub fn stages_ms(&self) -> [f64; 4] {
+        let stages: [fn(&Sample) -> f64; 4] =
+            [|s| s.write_ms, |s| s.cull_ms, |s| s.encode_ms, |s| s.submit_ms];
+        stages.map(|stage| (100.0 * self.median(RECENT, stage)).round() / 100.0)
+    }
+
+    /// The sum of the stages, which the median of whole frames is not. None if `mode` has not run
+    /// as the scene is now, paused or moving.
     pub fn cpu_frame_ms(&self, mode: Mode) -> Option<f64> {
         if mode == self.mode && !self.samples.is_empty() {
-            Some(self.median(RECENT, Sample::cpu_ms))
+            Some(self.stages_ms().iter().sum())
         } else {
-            self.earlier_ms[mode as usize]
+            self.earlier_ms[usize::from(self.paused)][mode as usize]
         }
     }
 

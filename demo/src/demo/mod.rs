@@ -7,6 +7,7 @@ mod stage;
 mod tests;
 mod verify;
 
+use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, bail, ensure};
@@ -53,7 +54,7 @@ impl<S: Scene> Demo<S> {
             stage: Stage::new(&gpu, options.settings.mode, &spares, scene.world_mut())?,
             panel: Panel::new(&gpu, !options.no_panel),
             canvas: Canvas::new(&gpu, size),
-            figures: Figures::new(options.settings.mode),
+            figures: Figures::new(options.settings.mode, false),
             seconds: 0.0,
             frames: 0,
             last_frame: Instant::now(),
@@ -67,13 +68,21 @@ impl<S: Scene> Demo<S> {
     }
 
     pub fn resize(&mut self, size: UVec2) {
+        // The size decides what is culled, and how long a software driver draws.
+        if size != self.canvas.size {
+            self.figures = Figures::new(self.options.settings.mode, self.paused);
+        }
         self.canvas = Canvas::new(&self.gpu, size);
     }
 
     pub fn act(&mut self, action: Action) -> Result<()> {
         match action {
             Action::Change(settings) => self.change(settings)?,
-            Action::TogglePause => self.paused ^= S::ADJUSTABLE,
+            Action::TogglePause if S::ADJUSTABLE => {
+                self.paused ^= true;
+                self.figures.switch_to(self.options.settings.mode, self.paused);
+            }
+            Action::TogglePause => {}
             Action::TogglePanel => self.panel.open ^= true,
             // The frame that was drawn last becomes the final one.
             Action::Quit => self.options.frames = Some(self.frames),
@@ -84,9 +93,9 @@ impl<S: Scene> Demo<S> {
     fn change(&mut self, settings: Settings) -> Result<()> {
         let old = std::mem::replace(&mut self.options.settings, settings);
         if (Settings { mode: old.mode, ..settings }) != old {
-            self.figures = Figures::new(settings.mode);
+            self.figures = Figures::new(settings.mode, self.paused);
         } else if settings.mode != old.mode {
-            self.figures.switch_to(settings.mode);
+            self.figures.switch_to(settings.mode, self.paused);
         }
         let new_scene = (settings.objects, settings.dirty) != (old.objects, old.dirty);
         if new_scene {
@@ -179,12 +188,27 @@ fn check_capacity(gpu: &Gpu, objects: usize) -> Result<()> {
     let largest = gpu.device.limits().max_buffer_size;
     // An eighth is kept for sparks, views, and the slots that the dead hold until the next frame.
     let limit = largest / gpu.slot_size() / 8 * 7;
-    ensure!(
-        objects as u64 <= limit,
-        "--objects {objects} is too many: this device's largest buffer, {} MiB, has room for {limit}",
-        largest >> 20
-    );
+    ensure!(objects as u64 <= limit, TooManyObjects { objects, largest, limit });
     Ok(())
+}
+
+#[derive(Debug)]
+pub struct TooManyObjects {
+    objects: usize,
+    /// The device's largest buffer, in bytes.
+    largest: u64,
+    limit: u64,
+}
+
+impl fmt::Display for TooManyObjects {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { objects, largest, limit } = self;
+        write!(
+            f,
+            "--objects {objects} is too many: this device's largest buffer, {} MiB, has room for {limit}",
+            largest >> 20
+        )
+    }
 }
 
 fn timed<R>(total_ms: &mut f64, work: impl FnOnce() -> R) -> R {

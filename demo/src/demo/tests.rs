@@ -3,12 +3,12 @@
 use glam::UVec2;
 
 use super::Demo;
+use crate::figures::{RECENT, Sample};
 use crate::gpu::Gpu;
-use crate::options::Options;
+use crate::keys::Action;
+use crate::options::{Mode, Options, Settings};
 use crate::platform;
-#[cfg(target_os = "linux")]
-use crate::scene::Island;
-use crate::scene::{Books, Scene};
+use crate::scene::{Books, Island, Scene};
 
 fn books(gpu: Gpu) -> Demo<Books> {
     Demo::new(gpu, Options::read(["demo"]).unwrap(), UVec2::splat(64)).unwrap()
@@ -23,6 +23,30 @@ fn a_lost_device_ends_the_run() {
     demo.gpu.device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
     let error = demo.frame(&target, None).unwrap_err();
     assert!(error.to_string().contains("device was lost"), "{error}");
+}
+
+#[test]
+fn a_mode_is_compared_only_by_frames_of_the_same_kind() {
+    let options = Options::read(["demo", "--objects=10"]).unwrap();
+    let mut demo = Demo::<Island>::new(Gpu::noop(), options, UVec2::splat(64)).unwrap();
+    let run = |demo: &mut Demo<Island>, mode, write_ms| {
+        demo.act(Action::Change(Settings { mode, ..demo.options.settings })).unwrap();
+        (0..RECENT).for_each(|_| demo.figures.record(Sample { write_ms, ..Sample::default() }));
+    };
+    let buttons = |demo: &Demo<Island>| Mode::ALL.map(|mode| demo.figures.cpu_frame_ms(mode));
+
+    run(&mut demo, Mode::Dynamic, 19.0);
+    demo.act(Action::TogglePause).unwrap();
+    run(&mut demo, Mode::Dynamic, 7.0);
+    run(&mut demo, Mode::Batched, 2.0);
+    assert_eq!(buttons(&demo), [Some(7.0), Some(2.0), None, None]);
+    demo.act(Action::TogglePause).unwrap();
+    assert_eq!(buttons(&demo), [Some(19.0), None, None, None]);
+
+    demo.resize(UVec2::splat(64));
+    assert_eq!(buttons(&demo)[0], Some(19.0));
+    demo.resize(UVec2::splat(128));
+    assert_eq!(buttons(&demo), [None; 4]);
 }
 
 #[test]

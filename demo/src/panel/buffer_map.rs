@@ -7,7 +7,7 @@ use glam::Vec3;
 use uniform_arena::diagnostics::SlotState;
 
 use super::readings::bytes;
-use super::{CARD, DIM};
+use super::{CARD, DIM, SMALL_TEXT};
 use crate::store::SlotMap;
 
 pub const LIVE: Color32 = Color32::from_rgb(52, 104, 190);
@@ -16,38 +16,49 @@ const PUSHED: Color32 = Color32::from_rgb(255, 96, 170);
 pub const FREE: Color32 = Color32::from_rgb(46, 50, 72);
 
 /// In points. It is stretched to the width of the panel.
-const SIZE: egui::Vec2 = egui::vec2(270.0, 104.0);
+const SIZE: egui::Vec2 = egui::vec2(270.0, 80.0);
 /// Lines are drawn between cells that are at least this many points wide.
 const RULED_CELL: f32 = 6.0;
 
 pub struct BufferMap {
     texture: TextureHandle,
     /// None if there is no arena to show.
-    buffer_size: Option<u64>,
+    scale: Option<Scale>,
+}
+
+/// How many bytes the picture and its cells stand for.
+#[derive(Clone, Copy)]
+struct Scale {
+    buffer: u64,
+    cell: u64,
 }
 
 impl BufferMap {
     pub fn new(context: &egui::Context) -> Self {
         let blank = ColorImage::filled([1, 1], FREE);
         let texture = context.load_texture("buffer map", blank, TextureOptions::NEAREST);
-        Self { texture, buffer_size: None }
+        Self { texture, scale: None }
     }
 
     pub fn update(&mut self, map: Option<SlotMap>) {
-        self.buffer_size = map.map(|SlotMap { runs, slot_size }| {
-            self.texture.set(picture(&runs, slot_size), TextureOptions::NEAREST);
-            runs.last().map_or(0, |(range, _)| range.end.into())
+        self.scale = map.map(|SlotMap { runs, slot_size }| {
+            let buffer = runs.last().map_or(0, |(range, _)| u64::from(range.end));
+            let slots = buffer.div_ceil(slot_size).max(1);
+            let scale =
+                Scale { buffer, cell: slot_size * slots.div_ceil((SIZE.x * SIZE.y) as u64) };
+            self.texture.set(picture(&runs, scale), TextureOptions::NEAREST);
+            scale
         });
     }
 
     pub fn show(&self, ui: &mut Ui) {
         let rect = ui.allocate_space(egui::vec2(ui.available_width(), SIZE.y)).1;
         let painter = ui.painter();
-        let Some(buffer_size) = self.buffer_size else {
+        let Some(scale) = self.scale else {
             painter.rect_filled(rect, 0, FREE);
             let text = "No arena: a buffer for each object";
             painter.text(rect.center(), Align2::CENTER_CENTER, text, FontId::default(), DIM);
-            ui.label("");
+            ui.label(RichText::new("\n").size(SMALL_TEXT));
             return;
         };
         let whole = egui::Rect::from_min_size(egui::Pos2::ZERO, egui::Vec2::ONE);
@@ -62,27 +73,38 @@ impl BufferMap {
                 painter.hline(rect.x_range(), rect.top() + row as f32 * cell.y, (1.0, CARD));
             }
         }
-        ui.horizontal(|ui| {
-            ui.spacing_mut().item_spacing.x = 4.0;
-            for (name, color) in
-                [("live", LIVE), ("dirty", DIRTY), ("pushed", PUSHED), ("free", FREE)]
-            {
-                let (swatch, _) =
-                    ui.allocate_exact_size(egui::vec2(9.0, 9.0), egui::Sense::empty());
-                ui.painter().rect_filled(swatch, 2, color);
-                ui.label(RichText::new(name).size(12.0));
-                ui.add_space(1.0);
-            }
-            ui.label(RichText::new(format!("of {}", bytes(buffer_size))).size(12.0));
-        });
+        legend(ui, scale);
     }
 }
 
-/// A pixel for each slot, or for several where they are too many. A pixel mixes what it covers.
-fn picture(map: &[(Range<u32>, SlotState)], slot_size: u64) -> ColorImage {
-    let slots = map.last().map_or(1, |(range, _)| u64::from(range.end).div_ceil(slot_size));
-    let cell_bytes = (slot_size * slots.div_ceil((SIZE.x * SIZE.y) as u64)) as usize;
-    let cells = ((slots * slot_size) as usize).div_ceil(cell_bytes);
+fn legend(ui: &mut Ui, scale: Scale) {
+    let mixed = [0.25, 0.5, 0.75].map(|share| LIVE.lerp_to_gamma(DIRTY, share));
+    let entries: [(_, &[_]); 5] = [
+        ("live", &[LIVE]),
+        ("dirty", &[DIRTY]),
+        ("pushed", &[PUSHED]),
+        ("free", &[FREE]),
+        ("mixed", &mixed),
+    ];
+    ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 0.0;
+        for (name, colors) in entries {
+            for &color in colors {
+                let swatch = ui.allocate_space(egui::Vec2::splat(9.0)).1;
+                ui.painter().rect_filled(swatch, 0, color);
+            }
+            ui.label(RichText::new(format!(" {name}  ")).size(SMALL_TEXT));
+        }
+    });
+    let text =
+        format!("{} in all, and {} mixed in each cell", bytes(scale.buffer), bytes(scale.cell));
+    ui.label(RichText::new(text).size(SMALL_TEXT));
+}
+
+/// A pixel for each cell, which mixes what it covers.
+fn picture(map: &[(Range<u32>, SlotState)], scale: Scale) -> ColorImage {
+    let cell_bytes = scale.cell as usize;
+    let cells = (scale.buffer as usize).div_ceil(cell_bytes).max(1);
     let columns = (cells as f32 * SIZE.x / SIZE.y).sqrt().ceil() as usize;
     let size = [columns, cells.div_ceil(columns)];
 
@@ -126,6 +148,9 @@ mod tests {
             (896..1280, SlotState::Free),
         ];
         let half_dirty = Color32::from_rgb(150, 120, 76);
-        assert_eq!(picture(&map, 256).pixels()[..5], [LIVE, LIVE, PUSHED, half_dirty, FREE]);
+        assert_eq!(
+            picture(&map, Scale { buffer: 1280, cell: 256 }).pixels()[..5],
+            [LIVE, LIVE, PUSHED, half_dirty, FREE]
+        );
     }
 }

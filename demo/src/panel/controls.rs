@@ -1,10 +1,10 @@
 //! The panel's buttons and sliders.
 
-use egui::{Align, Button, Layout, RichText, Sides, Slider, Ui};
+use egui::{Align, Button, Layout, RichText, Sides, Ui};
 
 use super::buffer_map::DIRTY;
 use super::readings::{self, milliseconds};
-use super::{BRIGHT, Status};
+use super::{BRIGHT, Status, slider};
 use crate::keys::Action;
 use crate::options::{DIRTY_SHARES, Mode, OBJECT_COUNTS, ZOOMS};
 
@@ -41,10 +41,10 @@ pub fn settings(ui: &mut Ui, status: &Status<'_>, action: &mut Option<Action>) {
     modes(ui, status, &mut settings.mode);
     if status.adjustable {
         ui.add_space(5.0);
-        slider(ui, "Objects", settings.objects.to_string(), &mut settings.objects, &OBJECT_COUNTS);
+        setting(ui, "Objects", settings.objects.to_string(), &mut settings.objects, &OBJECT_COUNTS);
         let percent = format!("{}%", (100.0 * settings.dirty) as f32);
-        slider(ui, "Moving", percent, &mut settings.dirty, &DIRTY_SHARES);
-        slider(ui, "Zoom", format!("{}×", settings.zoom), &mut settings.zoom, &ZOOMS);
+        setting(ui, "Moving", percent, &mut settings.dirty, &DIRTY_SHARES);
+        setting(ui, "Zoom", format!("{}×", settings.zoom), &mut settings.zoom, &ZOOMS);
     }
     if settings != status.settings {
         *action = Some(Action::Change(settings));
@@ -54,7 +54,8 @@ pub fn settings(ui: &mut Ui, status: &Status<'_>, action: &mut Option<Action>) {
 /// A button for each mode, with what its frame cost when it last ran with these settings.
 fn modes(ui: &mut Ui, status: &Status<'_>, chosen: &mut Mode) {
     ui.add_space(5.0);
-    Sides::new().show(ui, |ui| ui.label("Mode"), |ui| ui.label("Whole CPU frame"));
+    let heading = if status.paused { "Whole CPU frame, paused" } else { "Whole CPU frame" };
+    Sides::new().show(ui, |ui| ui.label("Mode"), |ui| ui.label(heading));
     let times = Mode::ALL.map(|mode| status.figures.cpu_frame_ms(mode));
     let slowest = times.into_iter().flatten().fold(f64::MIN_POSITIVE, f64::max);
     for (mode, time) in Mode::ALL.into_iter().zip(times) {
@@ -76,16 +77,21 @@ fn modes(ui: &mut Ui, status: &Status<'_>, chosen: &mut Mode) {
 }
 
 /// A slider that stops at `steps`. A value from between them stays until the slider is moved.
-fn slider<T: Copy + PartialOrd>(ui: &mut Ui, name: &str, text: String, value: &mut T, steps: &[T]) {
-    let mut step = steps.iter().rposition(|step| step <= value).unwrap_or(0);
+fn setting<T: Copy + PartialOrd>(
+    ui: &mut Ui,
+    name: &str,
+    text: String,
+    value: &mut T,
+    steps: &[T],
+) {
+    let step = steps.iter().rposition(|step| step <= value).unwrap_or(0);
     let size = egui::vec2(ui.available_width(), CONTROL_HEIGHT);
     ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
         let name = ui.label(name);
         ui.add_space(NAME_WIDTH - name.rect.width());
         ui.spacing_mut().slider_width = (ui.available_width() - VALUE_WIDTH).max(0.0);
         ui.spacing_mut().interact_size.y = CONTROL_HEIGHT - 4.0;
-        let slider = Slider::new(&mut step, 0..=steps.len() - 1).show_value(false);
-        if ui.add(slider.trailing_fill(true)).changed() {
+        if let Some(step) = slider::show(ui, step, steps.len()) {
             *value = steps[step];
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.label(readings::value(text)));

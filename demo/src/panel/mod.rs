@@ -5,6 +5,7 @@ mod controls;
 pub mod memory_map;
 mod painter;
 mod readings;
+mod slider;
 #[cfg(test)]
 mod tests;
 
@@ -28,6 +29,7 @@ const CARD: Color32 = Color32::from_rgb(15, 16, 31);
 // In points.
 const CARD_WIDTH: f32 = 298.0;
 const MARGIN: f32 = 14.0;
+const SMALL_TEXT: f32 = 12.0;
 /// On a narrower screen, the panel is a sheet across the top.
 const LEAST_WIDTH_FOR_CARD: f32 = 660.0;
 const SHEET_SHARE: f32 = 0.42;
@@ -49,6 +51,7 @@ pub struct Panel {
     painter: Painter,
     map: BufferMap,
     adapter: String,
+    has_storage: bool,
 }
 
 impl Panel {
@@ -72,6 +75,7 @@ impl Panel {
             map: BufferMap::new(&context),
             context,
             adapter: format!("{backend}  {}", info.name),
+            has_storage: gpu.device.limits().max_storage_buffers_per_shader_stage > 0,
         }
     }
 
@@ -160,9 +164,9 @@ impl Panel {
         frame.show(&mut ui.new_child(UiBuilder::new().max_rect(covered)), |ui| {
             controls::header(ui, status, action);
             scroll_area("panel").auto_shrink([false, !is_sheet]).show(ui, |ui| {
-                ui.add(egui::Label::new(RichText::new(&self.adapter).size(12.0)).truncate());
+                ui.add(egui::Label::new(RichText::new(&self.adapter).size(SMALL_TEXT)).truncate());
                 controls::settings(ui, status, action);
-                readings::show(ui, status.figures);
+                readings::show(ui, status, self.has_storage);
                 self.map.show(ui);
                 ui.collapsing("Keys", |ui| {
                     for (key, effect) in keys::LIST {

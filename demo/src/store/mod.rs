@@ -88,12 +88,21 @@ pub struct Upload {
     /// The arena's choice, if there is an arena.
     pub route: Option<Route>,
     pub bytes: u64,
+    /// Of those, the bytes that were sent only because they lie among the changes.
+    pub unchanged_bytes: u64,
     pub commands: u64,
 }
 
 impl From<FlushReport> for Upload {
-    fn from(FlushReport { route, uploaded_bytes, commands, .. }: FlushReport) -> Self {
-        Self { route: Some(route), bytes: uploaded_bytes, commands: commands.into() }
+    fn from(
+        FlushReport { route, changed_bytes, uploaded_bytes, commands, .. }: FlushReport,
+    ) -> Self {
+        Self {
+            route: Some(route),
+            bytes: uploaded_bytes,
+            unchanged_bytes: uploaded_bytes.saturating_sub(changed_bytes),
+            commands: commands.into(),
+        }
     }
 }
 
