@@ -3,7 +3,7 @@
 //! The lines to copy are in `store`: a pool in `pooled.rs`, and handles and groups in `shared.rs` and
 //! `material.rs`. The rest is a scene, a panel and a window.
 
-#[cfg_attr(target_arch = "wasm32", path = "platform/web.rs")]
+#[cfg_attr(target_arch = "wasm32", path = "platform/web/mod.rs")]
 #[cfg_attr(not(target_arch = "wasm32"), path = "platform/native.rs")]
 mod platform;
 

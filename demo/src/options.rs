@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::fmt;
+use std::num::{IntErrorKind, ParseIntError};
 
 use anyhow::{Result, bail};
 use clap::builder::BoolishValueParser;
@@ -110,11 +111,20 @@ impl fmt::Display for Mode {
 }
 
 fn object_count(text: &str) -> Result<usize, &'static str> {
-    text.parse().map_err(|_| "expected a whole number in plain digits, such as 10000")
+    text.parse().map_err(|error: ParseIntError| match error.kind() {
+        IntErrorKind::PosOverflow => "too many for any device's buffer; try 100000",
+        _ => "expected a whole number in plain digits, such as 10000",
+    })
 }
 
 fn frame_count(text: &str) -> Result<u64, &'static str> {
-    text.parse().ok().filter(|&frames| frames > 0).ok_or("expected a whole number, at least 1")
+    match text.parse() {
+        Ok(frames @ 1..) => Ok(frames),
+        Err(error) if *ParseIntError::kind(&error) == IntErrorKind::PosOverflow => {
+            Err("too many to count; leave it out to run for ever")
+        }
+        _ => Err("expected a whole number, at least 1"),
+    }
 }
 
 fn zoom(text: &str) -> Result<f32, &'static str> {

@@ -15,7 +15,7 @@ use winit::window::{Window, WindowId};
 use crate::demo::Demo;
 use crate::gpu::{self, Gpu};
 use crate::keys::{self, Action};
-use crate::options::Options;
+use crate::options::{Options, Settings};
 use crate::platform;
 use crate::scene::Scene;
 
@@ -41,6 +41,8 @@ pub struct Screen<S: Scene> {
     /// Whether the surface must be configured before its next use.
     outdated: bool,
     title: String,
+    /// The settings, and whether the panel is open, as the platform was last told.
+    shown: Option<(Settings, bool)>,
     /// Gathers the mouse and touches for the panel.
     pointer: egui_winit::State,
     modifiers: ModifiersState,
@@ -142,6 +144,7 @@ impl<S: Scene> Screen<S> {
             config,
             outdated: true,
             title: String::new(),
+            shown: None,
             pointer,
             modifiers: ModifiersState::empty(),
             instance,
@@ -211,13 +214,22 @@ impl<S: Scene> Screen<S> {
         self.demo.frame(&frame.texture.create_view(&Default::default()), None)?;
         self.window.pre_present_notify();
         self.demo.gpu.queue.present(frame);
+        self.show_state();
+        Ok(())
+    }
+
+    /// Brings the title and a page's links up to date.
+    fn show_state(&mut self) {
+        let (settings, open) = (self.demo.options.settings, self.demo.panel.open);
+        if self.shown.replace((settings, open)) != Some((settings, open)) {
+            platform::show_settings(settings, open);
+        }
         let paused = if self.demo.paused { ", paused" } else { "" };
-        let title = format!("uniform-arena: {}{paused}", S::title(&self.demo.options.settings));
+        let title = format!("uniform-arena: {}{paused}", S::title(&settings));
         if title != self.title {
             self.window.set_title(&title);
             self.title = title;
         }
-        Ok(())
     }
 }
 

@@ -29,8 +29,11 @@ const backends = {
   gl: software,
 };
 const viewport = { width: 1280, height: 720 };
+// Taller than the panel, whose last scissor then leaves out the top and the bottom.
+const desktop = { viewport: { width: 1440, height: 900 } };
 const phone = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };
 const covers = [[204, 51, 51], [51, 153, 102], [51, 102, 204]];
+const button = [46, 50, 72];
 const timeout = 180_000;
 
 const server = createServer(async (request, response) => {
@@ -72,6 +75,20 @@ for (const [backend, args] of Object.entries(backends)) {
         picture: async () => PNG.sync.read(await page.screenshot({ path })),
         /** Waits until a frame has been drawn whose title, which winit puts in `alt`, has `words`. */
         shows: (words) => page.waitForSelector(`canvas[alt*="${words}"]`),
+        /** The query of each link in sight, by its text. */
+        links: () =>
+          page.$$eval("a", (links) =>
+            Object.fromEntries(links.filter((link) => link.checkVisibility()).map((link) => [link.text, link.search])),
+          ),
+        /** Drags a finger through `points`, a frame apart. */
+        async swipe(...points) {
+          const input = await page.context().newCDPSession(page);
+          for (const [index, [x, y]] of points.entries()) {
+            await input.send("Input.dispatchTouchEvent", { type: index ? "touchMove" : "touchStart", touchPoints: [{ x, y }] });
+            await page.evaluate(() => new Promise(requestAnimationFrame));
+          }
+          await input.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+        },
         notice: async (state) => (await page.waitForSelector(`#message.${state}`)).textContent(),
         async report(expected = backend) {
           const report = await ended;
@@ -125,6 +142,25 @@ for (const [backend, args] of Object.entries(backends)) {
       assert.equal("Scatter" in per_frame.routes, backend === "webgpu");
     });
 
+    for (const msaa of [false, true]) {
+      test(`the picture reaches every edge of a large window with msaa=${msaa}`, { timeout }, async (context) => {
+        const demo = await open(context, `objects=0&msaa=${msaa}&frames=3`, desktop);
+        await demo.report();
+        await demo.page.addStyleTag({ content: "nav, #notice { display: none }" });
+        const picture = await demo.picture();
+        const { width, height } = picture;
+        const edges = [
+          ...Array.from({ length: width }, (_, x) => [[x, 0], [x, height - 1]]),
+          ...Array.from({ length: height }, (_, y) => [[0, y], [width - 1, y]]),
+        ].flat();
+        for (const [x, y] of edges) {
+          const [actual, expected] = [pixel(picture, x, y), sky(1 - (2 * y + 1) / height)];
+          assert.ok(actual.every((value, i) => Math.abs(value - expected[i]) <= 2), `${actual} at ${x}, ${y}`);
+        }
+        assert.deepEqual([197, 258].map((x) => pixel(picture, x, 32)), [button, button], "Pause and Hide");
+      });
+    }
+
     test("the island changes between frames and follows the keys", { timeout }, async (context) => {
       const demo = await open(context, "objects=3000&no-panel&verify");
       let first;
@@ -158,8 +194,29 @@ for (const [backend, args] of Object.entries(backends)) {
           await demo.report(expected);
           await demo.page.click("text=books");
           await demo.shows("three books");
-          assert.match(demo.page.url(), /webgl/);
+          assert.equal(demo.page.url().includes("webgl"), expected === "gl");
         }
+      });
+
+      test("the link to the other backend keeps the panel's settings", { timeout }, async (context) => {
+        const demo = await open(context, "objects=0", phone);
+        await demo.shows("dynamic");
+        for (const key of ["ArrowUp", "ArrowRight", "+", "m"]) await demo.page.keyboard.press(key);
+        await demo.shows("batched");
+        await demo.page.click("text=on WebGL2");
+        await demo.page.waitForSelector("text=on WebGPU");
+        await demo.shows("100 objects, 30% changing, batched");
+        await demo.page.keyboard.press("q");
+        assert.equal((await demo.report("gl")).zoom, 1.5);
+      });
+
+      test("without WebGL2, no link leads to it, and ?webgl offers WebGPU", { timeout }, async (context) => {
+        const prepare = (page) => page.addInitScript(refuseContexts, "webgl2");
+        const demo = await open(context, "objects=0&webgl", { ...phone, prepare });
+        assert.match(await demo.notice("failed"), /asks for WebGL2/);
+        await demo.page.click("text=on WebGPU");
+        await demo.shows("0 objects");
+        assert.deepEqual(Object.keys(await demo.links()), ["island", "books", "help"]);
       });
       // The rest is the same on either backend.
       return;
@@ -195,6 +252,19 @@ for (const [backend, args] of Object.entries(backends)) {
       await demo.picture();
     });
 
+    test("on a phone a swipe up from a slider scrolls, and one along it slides", { timeout }, async (context) => {
+      const demo = await open(context, "objects=0", phone);
+      await demo.shows("dynamic");
+      await demo.swipe([200, 248], [250, 246], [330, 240]);
+      await demo.shows("100% changing");
+      const chosenMode = async () => pixel(await demo.picture(), 80, 88);
+      assert.deepEqual(await chosenMode(), [52, 104, 190]);
+      await demo.swipe([200, 248], [202, 220], [205, 120]);
+      assert.notDeepEqual(await chosenMode(), [52, 104, 190]);
+      await demo.page.keyboard.press("q");
+      assert.equal((await demo.report()).dirty, 1);
+    });
+
     test("on a phone all three books are in sight, and a swipe scrolls them", { timeout }, async (context) => {
       const demo = await open(context, "scene=books", phone);
       await demo.shows("three books");
@@ -203,12 +273,7 @@ for (const [backend, args] of Object.entries(backends)) {
         return [70, 190, 315].map((x) => pixel(picture, x, 560));
       };
       assert.deepEqual(await row(), covers);
-      const input = await demo.page.context().newCDPSession(demo.page);
-      for (const [type, y] of [["touchStart", 780], ["touchMove", 700], ["touchMove", 550], ["touchMove", 400]]) {
-        await input.send("Input.dispatchTouchEvent", { type, touchPoints: [{ x: 200, y }] });
-        await demo.page.evaluate(() => new Promise(requestAnimationFrame));
-      }
-      await input.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+      await demo.swipe([200, 780], [200, 700], [200, 550], [200, 400]);
       assert.notDeepEqual(await row(), covers);
     });
 
@@ -240,8 +305,43 @@ for (const [backend, args] of Object.entries(backends)) {
       assert.ok(await demo.page.evaluate(() => notice.scrollTop > 0 && notice.scrollWidth <= innerWidth));
     });
 
+    test("keys that have no effect are named in the page, and no link keeps them", { timeout }, async (context) => {
+      const query = "objects=0&mdoe=pooled&webgl2&--zoom=2&Scene=books&objects=5&utm_source=x";
+      const demo = await open(context, query, phone);
+      await demo.shows("0 objects");
+      const lines = (await demo.page.innerText("#warning")).split("\n");
+      const expected = [/"mdoe".*"mode"/, /"webgl2".*"webgl"/, /"--zoom".*"zoom"/, /"Scene".*"scene"/, /"objects".*twice/, /"utm_source".*help/];
+      assert.equal(lines.length, expected.length);
+      expected.forEach((words, index) => assert.match(lines[index], words));
+      await demo.picture();
+      const links = await demo.links();
+      assert.equal(links.island, "?json=&objects=0&mode=dynamic&dirty=0.1&zoom=1");
+      assert.deepEqual(Object.keys(links), ["island", "books", "help"], "this browser has no WebGPU to link to");
+      await demo.page.click("text=Close");
+      assert.ok(await demo.page.isHidden("aside"));
+    });
+
+    test("a bad value gets its own reason, and the links keep only the good ones", { timeout }, async (context) => {
+      const demo = await open(context, "help", phone);
+      for (const [bad, reason] of [
+        ["mode=poled&dirty=7", /'poled'.*pooled.*\n.*'7'.*from 0 to 1/],
+        ["mode", /value is required/],
+        ["webgl=2", /switch.*'2'.*webgl=0/],
+        ["objects=99999999999", /99999999999.*too many/],
+        ["objects=9999999", /9999999 is too many.*room for \d+/],
+      ]) {
+        await demo.page.goto(new URL(`?zoom=2&${bad}`, demo.page.url()).href);
+        assert.match(await demo.notice("failed"), reason);
+        assert.deepEqual(await demo.links(), {
+          "Start again": "?zoom=2",
+          island: "?zoom=2",
+          books: "?zoom=2&scene=books",
+          help: "?zoom=2&help=",
+        });
+      }
+    });
+
     for (const [cause, query, expected, prepare] of [
-      ["a bad flag", "dirty=7", /'7'.*from 0 to 1/],
       ["a missing script", "", /could not be loaded/, (page) => page.route("**/demo.js", (route) => route.abort())],
       ["a missing module", "", /could not be loaded/, (page) => page.route("**/*.wasm", (route) => route.abort())],
       ["a missing adapter", "", /^The demo needs WebGPU or WebGL2[^{]*$/, (page) => page.addInitScript(refuseContexts)],
@@ -266,9 +366,22 @@ function offerLoss() {
   };
 }
 
-/** Runs in the page. */
-function refuseContexts() {
-  HTMLCanvasElement.prototype.getContext = () => null;
+/** Runs in the page. Refuses contexts of one kind, or else all. */
+function refuseContexts(refused) {
+  const { getContext } = HTMLCanvasElement.prototype;
+  HTMLCanvasElement.prototype.getContext = function (kind, ...options) {
+    return kind === (refused ?? kind) ? null : getContext.call(this, kind, ...options);
+  };
+}
+
+/** What `island.wgsl` paints at `height`, from -1 to 1. */
+function sky(height) {
+  const blend = (from, to, start, end) => {
+    const along = Math.min(Math.max((height - start) / (end - start), 0), 1);
+    return from.map((value, i) => value + (to[i] - value) * along * along * (3 - 2 * along));
+  };
+  const dusk = blend([0.06, 0.07, 0.15], [0.27, 0.22, 0.42], -1, 0.5);
+  return blend(dusk, [0.93, 0.58, 0.48], 0, 1.5).map((value) => 255 * value);
 }
 
 function pixel({ data, width }, x, y) {

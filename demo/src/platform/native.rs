@@ -13,7 +13,7 @@ use winit::window::WindowAttributes;
 
 use crate::demo::Demo;
 use crate::gpu::{self, Gpu};
-use crate::options::Options;
+use crate::options::{Options, Settings};
 use crate::scene::Scene;
 use crate::window::{App, NoAdapter};
 
@@ -152,6 +152,9 @@ pub async fn pause() {
 pub fn print(text: &str) -> Result<()> {
     writeln!(io::stdout(), "{text}").context("cannot print the figures")
 }
+
+/// A desktop has no links to keep up.
+pub fn show_settings(_: Settings, _panel_is_open: bool) {}
 
 pub fn show_help(help: clap::Error) -> Result<Options> {
     help.exit()

@@ -13,6 +13,8 @@ fn a_bad_flag_gets_one_line_that_names_it_and_the_cure() {
         ("--dirty 10%", "0.1 for 10%"),
         ("--objects -1", "whole number"),
         ("--objects 10,000", "plain digits"),
+        ("--objects 99999999999999999999", "too many"),
+        ("--frames 99999999999999999999", "too many"),
         ("--frames 0", "at least 1"),
         ("--zoom 0", "from 1 to 8"),
         ("--mode fast", "dynamic, batched, per-object, pooled"),

@@ -1,13 +1,17 @@
 //! The browser: flags come from the address, and output goes to the console.
 
+mod address;
+mod links;
+
 use anyhow::{Result, anyhow};
-use clap::CommandFactory;
 use web_sys::{console, js_sys};
 use winit::event_loop::EventLoop;
 use winit::platform::web::{EventLoopExtWebSys, WindowAttributesExtWebSys};
 use winit::window::WindowAttributes;
 
-use crate::demo::Demo;
+use self::address::Address;
+pub use self::links::show_settings;
+use crate::demo::{Demo, TooManyObjects};
 use crate::options::Options;
 use crate::scene::Scene;
 use crate::window::{App, NoAdapter};
@@ -25,32 +29,23 @@ impl Flags {
     }
 }
 
-/// Reads `?objects=100&verify` as `--objects=100 --verify`.
 pub fn options() -> Result<Options> {
     console_error_panic_hook::set_once();
     let query =
         page().location().search().and_then(|query| web_sys::UrlSearchParams::new_with_str(&query));
     let query = query.map_err(|error| anyhow!("cannot read the address: {error:?}"))?;
-    let mut command = Options::command();
-    command.build();
-    let mut arguments = vec![command.get_name().to_owned()];
-    for key in query.keys().into_iter().flatten().filter_map(|key| key.as_string()) {
-        let Some(flag) = command.get_arguments().find(|flag| flag.get_long() == Some(&key)) else {
-            // Links gather keys of their own as they are passed around.
-            console::warn_1(&format!("\"{key}\" is no option of the demo's; see ?help").into());
-            continue;
-        };
-        let value = query.get(&key).unwrap_or_default();
-        let argument = match (flag.get_action().takes_values(), &*value.to_lowercase()) {
-            (false, "0" | "false" | "no" | "off") => continue,
-            (false, "1" | "true" | "yes" | "on") | (_, "") => format!("--{key}"),
-            _ => format!("--{key}={value}"),
-        };
-        if !arguments.contains(&argument) {
-            arguments.push(argument);
+    let keys = query.keys().into_iter().flatten().filter_map(|key| key.as_string());
+    let values = query.values().into_iter().flatten().filter_map(|value| value.as_string());
+    let address = Address::read(keys.zip(values));
+    links::carry(&address.accepted);
+    if !address.ignored.is_empty() {
+        let text = address.ignored.join("\n");
+        console::warn_1(&text.as_str().into());
+        if let Some(warning) = element("warning") {
+            warning.set_text_content(Some(&text));
         }
     }
-    Options::read(arguments)
+    address.options()
 }
 
 pub fn run<S: Scene>(options: Options) -> Result<()> {
@@ -103,10 +98,17 @@ pub fn show_error(error: &anyhow::Error) {
     }
     let details = format!("{error:#}");
     console::error_1(&details.as_str().into());
+    if error.is::<TooManyObjects>() {
+        links::leave_out("objects");
+    }
     if error.is::<NoAdapter>() {
-        let cure = "The demo needs WebGPU or WebGL2, and this browser offers neither. Turn on \
-                    hardware acceleration in its settings, or try another browser.";
-        announce("failed", cure);
+        let lack = if links::carries("webgl") {
+            "The address asks for WebGL2, and this browser does not offer it."
+        } else {
+            "The demo needs WebGPU or WebGL2, and this browser offers neither."
+        };
+        let cure = "Turn on hardware acceleration in its settings, or try another browser.";
+        announce("failed", &format!("{lack} {cure}"));
     } else {
         announce("failed", &format!("The demo cannot go on: {details}"));
     }
@@ -118,10 +120,14 @@ pub fn show_end() {
 
 /// Fills in the notice of `index.html`, whose styles know each `state`.
 fn announce(state: &str, text: &str) {
-    if let Some(element) = page().document().and_then(|page| page.get_element_by_id("message")) {
+    if let Some(element) = element("message") {
         element.set_text_content(Some(text));
         element.set_class_name(state);
     }
+}
+
+fn element(id: &str) -> Option<web_sys::Element> {
+    page().document()?.get_element_by_id(id)
 }
 
 fn page() -> web_sys::Window {
