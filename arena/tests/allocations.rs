@@ -145,7 +145,8 @@ fn watching_a_frame_allocates_only_its_receipts() {
         entries: &[wgpu::BindGroupEntry { binding: 0, resource }],
     });
     let mut allocations_in_a_frame = |through_arena: bool| {
-        let [mut upload, mut passes] = [(); 2].map(|()| device.create_command_encoder(&Default::default()));
+        let [mut upload, mut passes] =
+            [(); 2].map(|()| device.create_command_encoder(&Default::default()));
         let mut count = measure(|| {
             arena.begin_frame();
             handles.iter().step_by(7).for_each(|handle| arena.set(handle, &OBJECT).unwrap());
@@ -184,7 +185,8 @@ fn the_memory_of_dropped_owners_and_groups_comes_back() {
     let mut bytes_left_by = |owners: usize, groups: usize| {
         let spike = measure(|| {
             let owned: Vec<_> = (0..owners).map(|_| arena.insert_owned(&OBJECT).unwrap()).collect();
-            let groups: Vec<_> = owned[..groups].iter().map(|it| layout.group().value(0, it)).collect();
+            let groups: Vec<_> =
+                owned[..groups].iter().map(|it| layout.group().value(0, it)).collect();
             let mut encoder = device.create_command_encoder(&Default::default());
             let mut pass = encoder.begin_compute_pass(&Default::default());
             groups.iter().for_each(|group| arena.bind_group(&mut pass, 0, group).unwrap());
@@ -200,9 +202,25 @@ fn the_memory_of_dropped_owners_and_groups_comes_back() {
             queue.submit([]);
             device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
         });
-        println!("{} bytes of {} are left", spike.bytes_current, spike.bytes_max);
-        spike.bytes_current
+        (spike.bytes_current, spike.bytes_max)
     };
-    assert!(bytes_left_by(100_000, 0) < 64 << 10);
-    assert!(bytes_left_by(10_000, 10_000) < 64 << 10);
+    // wgpu keeps a few bytes for each bind group that it has ever held at once.
+    for (left, most) in [bytes_left_by(100_000, 0), bytes_left_by(10_000, 10_000)] {
+        assert!(left < 96 << 10, "{left} bytes of {most} are left");
+    }
+}
+
+#[test]
+fn abandoned_flushes_leave_nothing_behind_without_begin_frame() {
+    let (device, queue) = wgpu::Device::noop(&Default::default());
+    let mut arena = Arena::new(&device, &queue);
+    let handle = arena.insert(&OBJECT).unwrap();
+    let mut abandon = |count: usize| {
+        for _ in 0..count {
+            arena.set(handle, &OBJECT).unwrap();
+            arena.flush_into(&mut device.create_command_encoder(&Default::default())).unwrap();
+        }
+    };
+    abandon(10);
+    assert_eq!(measure(|| abandon(1000)).bytes_current, 0);
 }

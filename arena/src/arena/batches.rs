@@ -79,6 +79,7 @@ impl Arena {
         let values = values.into_iter();
         let len = self.check_batch_len(batch, values.len())?;
         let stride = batch.layout.stride as usize;
+        let before = self.is_bound(batch, 0..len).then(|| self.elements(batch).to_vec());
         self.store.replace_elements(batch.key.slot, len, |slots| {
             // A constant stride lets the compiler drop the padding and the bounds checks.
             if stride == slot_size::<T>() {
@@ -87,7 +88,13 @@ impl Arena {
                 pack_each(values, slots.chunks_exact_mut(stride))
             }
         });
-        self.note_element_writes(batch, 0..len);
+        if let Some(before) = before {
+            let pairs = before.chunks(stride).zip(self.elements(batch).chunks(stride));
+            for (element, _) in (0..).zip(pairs).filter(|(_, (old, new))| old != new) {
+                self.note_element_writes(batch, element..element + 1);
+            }
+            self.note_element_writes(batch, (before.len() / stride) as u32..len);
+        }
         Ok(())
     }
 
@@ -113,10 +120,14 @@ impl Arena {
             #[inline(always)]
             |bytes| {
                 let slot = batch.key.slot.element(element, stride);
-                self.store.write(slot, 0..bytes.len()).copy_from_slice(bytes);
+                let out = self.store.write(slot, 0..bytes.len());
+                let is_rewrite = self.tracker.has_open_pass() && out != bytes;
+                out.copy_from_slice(bytes);
+                if is_rewrite {
+                    self.note_element_writes(batch, element..element + 1);
+                }
             },
         );
-        self.note_element_writes(batch, element..element + 1);
         Ok(())
     }
 
@@ -181,6 +192,19 @@ impl Arena {
     pub(super) fn write_elements<T>(&mut self, batch: Batch<T>, elements: Range<u32>) -> &mut [u8] {
         self.note_element_writes(batch, elements.clone());
         self.store.write_elements(batch.key.slot, elements)
+    }
+
+    fn elements<T>(&self, batch: Batch<T>) -> &[u8] {
+        let block = self.store.shadow().block(batch.key.slot.block);
+        block.bytes(0..block.len)
+    }
+
+    /// Whether an open pass may show any of `elements`.
+    fn is_bound<T>(&self, batch: Batch<T>, elements: Range<u32>) -> bool {
+        let (start, BatchLayout { stride, window_len, .. }) = (batch.key.slot.offset, batch.layout);
+        let mut windows = windows_over(elements, window_len);
+        self.tracker.has_open_pass()
+            && windows.any(|(first, _)| self.tracker.may_be_bound(start + first * stride))
     }
 
     #[inline]

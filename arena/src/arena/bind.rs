@@ -56,7 +56,7 @@ impl Arena {
     pub fn bind(&self, pass: &mut impl Pass, index: u32, value: impl Bindable) -> Result<()> {
         let view = value.view();
         self.check_view(&view, || value.value_type())?;
-        self.note_binds(pass, index, [&view])?;
+        self.note_binds(pass, index, [(&view, || value.value_type().static_name())])?;
         let buffer = self.showing(pass.id().is_some(), &view);
         let build = || {
             let what = value.value_type().static_name();
@@ -76,7 +76,6 @@ impl Arena {
     ///
     /// [`Error::TooLarge`] or [`Error::BadOption`] if the shape is larger than a binding or than
     /// the buffer, or is a storage array, whose size differs from batch to batch.
-    /// [`Error::ReplacedUnderFlush`] if an open encoder was flushed with values that it cannot show.
     pub fn binding(&self, shape: Shape) -> Result<BindingResource<'_>> {
         if shape.storage_element.is_some() {
             let problem =
@@ -93,7 +92,6 @@ impl Arena {
             );
             return Err(Error::bad_option("shape", problem));
         }
-        self.check_not_ahead(&(0..capacity))?;
         Ok(shape.resource(self.buffer(), 0))
     }
 
@@ -166,7 +164,11 @@ impl Arena {
         for (view, (_, value)) in views.iter().zip(values) {
             self.check_view(view, || value.value_type())?;
         }
-        self.note_binds(pass, index, &views)?;
+        let types = values.map(|(_, value)| || value.value_type().static_name());
+        self.note_binds(pass, index, views.iter().zip(types))?;
+        if self.buffers.has_replaced() {
+            views.iter().try_for_each(|view| self.check_own_group(pass, view))?;
+        }
         self.buffers.expose();
         pass.set_group(index, group, &views.map(|view| view.offset()));
         Ok(())
@@ -186,20 +188,28 @@ impl Arena {
         }
     }
 
-    /// Tells the timeline what `pass` is about to read as group `index`.
+    /// Tells the timeline what `pass` is about to read as group `index`, and of which types.
     #[inline(always)]
     pub(super) fn note_binds<'a>(
         &self,
         pass: &mut impl Pass,
         index: u32,
-        views: impl IntoIterator<Item = &'a View>,
+        views: impl IntoIterator<Item = (&'a View, impl Fn() -> &'static str)>,
     ) -> Result<()> {
         let Some(binder) = self.receipts.binder(&self.tracker, pass) else {
-            return views.into_iter().try_for_each(|view| self.guard_bundle(pass, index, view));
+            return views
+                .into_iter()
+                .try_for_each(|(view, _)| self.guard_bundle(pass, index, view));
         };
-        for view in views {
-            let reading = Reading { span: view.span.clone(), is_whole_array: view.is_storage() };
-            binder.read(reading, || self.store.has_changed(view.key.slot, view.slots.clone()))?;
+        for (view, ty) in views {
+            let reading = Reading {
+                span: view.span.clone(),
+                filled_end: view.filled_end,
+                array: view.key.slot.offset,
+                is_whole_array: view.is_storage(),
+            };
+            binder
+                .read(reading, ty, || self.store.has_changed(view.key.slot, view.slots.clone()))?;
         }
         Ok(())
     }
@@ -208,6 +218,16 @@ impl Arena {
     #[inline(always)]
     pub(super) fn showing(&self, is_pass: bool, view: &View) -> &GpuBuffer {
         if is_pass { self.buffers.showing(view) } else { self.buffers.expose() }
+    }
+
+    /// After growth, a group of the caller's may show the old buffer or the new.
+    #[cold]
+    fn check_own_group(&self, pass: &impl Pass, view: &View) -> Result<()> {
+        let filled = self.buffers.check_own_group(&view.span)?;
+        if let Some((filled, binder)) = filled.zip(self.receipts.binder(&self.tracker, pass)) {
+            binder.read_as_of(view.span.clone(), filled);
+        }
+        Ok(())
     }
 
     /// A bundle is replayed out of the arena's sight, so it must never find another value here.

@@ -50,7 +50,8 @@ impl Arena {
                     Some(_) if allocation.block.is_dirty(slot..slot + 1) => SlotState::Dirty,
                     Some(_) => SlotState::Live,
                 };
-                extend(&mut used, allocation.block.geometry.strides(slot..slot + 1), state);
+                let geometry = allocation.block.geometry;
+                extend(&mut used, geometry.offset_of(slot)..geometry.offset_of(slot + 1), state);
             }
         }
         used.sort_unstable_by_key(|(range, _)| range.start);

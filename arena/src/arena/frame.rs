@@ -55,6 +55,7 @@ impl Arena {
     /// [`Error::FlushIntoAfterBind`](crate::Error::FlushIntoAfterBind) if an open pass has bound something before it was flushed.
     /// [`Error::Device`](crate::Error::Device) if the device has no memory for the upload.
     pub fn flush_into(&mut self, encoder: &mut CommandEncoder) -> Result<FlushReport> {
+        self.catch_up();
         let report = match self.find_changes() {
             Some(_) => {
                 self.tracker.timeline().check_flush_into()?;
@@ -96,6 +97,8 @@ impl Arena {
     /// [`Error::Rewritten`](crate::Error::Rewritten) if it would change what an open pass must show.
     /// [`Error::Device`](crate::Error::Device) if the device has no memory for the upload, or refuses it.
     pub fn flush(&mut self) -> Result<FlushReport> {
+        self.catch_up();
+        self.take_back_rejected_values();
         let Some(pending_bytes) = self.find_changes() else { return Ok(FlushReport::default()) };
         self.tracker.timeline().check_flush(pending_bytes)?;
         let report = self.prepare(false)?;
@@ -160,9 +163,17 @@ impl Arena {
         }
     }
 
+    /// `flush` serves open passes too, so it need not wait for a quiet moment.
+    fn take_back_rejected_values(&mut self) {
+        for lost in self.uploader.rejected() {
+            if !self.tracker.timeline().has_open_upload() {
+                self.store.mark_lost(&std::mem::take(&mut lost.values));
+            }
+        }
+    }
+
     /// Returns how many bytes are waiting, if a flush has anything to do.
     fn find_changes(&mut self) -> Option<u64> {
-        self.catch_up();
         self.store.changes(&mut self.uploader.changes);
         let (bytes, queued) = (self.uploader.changes.bytes, self.uploader.staging.queued());
         (bytes > 0 || queued.commands > 0).then_some(bytes + queued.uploaded_bytes)

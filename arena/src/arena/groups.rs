@@ -75,8 +75,9 @@ impl Arena {
                 group.build(&self.gpu, &per_draw, current, |view| self.showing(is_pass, view))?
             }
         };
-        let own = group.values().iter().map(|value| &value.view);
-        self.note_binds(pass, index, own.chain(&per_draw))?;
+        let own = group.values().iter().map(|value| (&value.view, &value.ty));
+        let all = own.chain(per_draw.iter().zip(wanted.iter().map(|(_, ty)| ty)));
+        self.note_binds(pass, index, all.map(|(view, ty)| (view, || ty.static_name())))?;
         pass.set_group(index, &built, &per_draw.each_ref().map(View::offset));
         Ok(())
     }

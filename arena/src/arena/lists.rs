@@ -204,7 +204,7 @@ impl Arena {
     pub(super) fn note_list(&self, pass: &impl Pass, list: &Placed) -> Result<()> {
         let binder = self.receipts.binder(&self.tracker, pass);
         let Some(binder) = binder else { return Err(Error::InBundle { what: "a list" }) };
-        binder.read_list(&list.readers, &list.uploads);
+        binder.read_list(&list.readers, &list.uploads, u64::MAX);
         Ok(())
     }
 }

@@ -66,8 +66,8 @@ impl Arena {
     ) -> Result<()> {
         let binder = self.receipts.binder(&self.tracker, pass);
         let Some(binder) = binder else { return Err(Error::InBundle { what: "a pool" }) };
-        let (group, readers, uploads) = self.lists.whole_pool(&self.gpu, pool)?;
-        binder.read_list(readers, uploads);
+        let (group, copy) = self.lists.whole_pool(&self.gpu, pool)?;
+        binder.read_list(&copy.readers, &copy.uploads, copy.complete);
         pass.set_group(index, &group, &[]);
         Ok(())
     }

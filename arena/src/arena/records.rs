@@ -72,8 +72,13 @@ impl Arena {
         let Some(by_columns) = record.schema.by_columns() else {
             self.check_part(record, place.bytes.end)?;
             // No code of the caller's runs here, so the value can be written in place.
-            self.tracker.note_write(record.key.slot.offset);
-            value.write(&place.layout, self.store.write(record.key.slot, place.bytes.clone()));
+            let slot = record.key.slot;
+            let out = self.store.write(slot, place.bytes.clone());
+            let before = self.tracker.may_be_bound(slot.offset).then(|| out.to_vec());
+            value.write(&place.layout, out);
+            if before.is_some_and(|before| before != out) {
+                self.tracker.note_write(slot.offset);
+            }
             return Ok(());
         };
         self.store.apply_logs();

@@ -49,7 +49,7 @@ impl Arena {
     /// The buffer. Growth replaces it, which changes the [`epoch`](Self::epoch), and a later
     /// [`begin_frame`](Self::begin_frame) destroys the old one.
     pub fn buffer(&self) -> &wgpu::Buffer {
-        &self.buffers.expose().raw
+        self.buffers.hand_out()
     }
 
     /// A number that changes whenever the buffer is replaced.

@@ -6,8 +6,8 @@ use smallvec::SmallVec;
 use wgpu::BufferUsages;
 
 use super::ids::{IDS_IN_A_ROW, Ids, SentIds};
-use crate::error::Result;
-use crate::frame::{Readers, Timeline};
+use crate::error::{Error, Result};
+use crate::frame::{Readers, Timeline, Tracker, UPLOADS_TOLD_APART};
 use crate::gpu::{Gpu, GpuBuffer};
 use crate::plan::ROW;
 use crate::pool::{Backlog, Pool, SlotSet};
@@ -49,9 +49,9 @@ impl Buffers {
 }
 
 #[derive(Debug)]
-pub(super) struct PoolCopy {
+pub(crate) struct PoolCopy {
     pub backlog: Backlog,
-    pub buffers: Option<Buffers>,
+    pub(super) buffers: Option<Buffers>,
     sent_ids: SentIds,
     /// Whether the buffers may hold anything at all.
     is_outdated: bool,
@@ -59,6 +59,10 @@ pub(super) struct PoolCopy {
     pub pushed_slots: Option<u32>,
     /// Those of this frame that bring the buffers up to date, and may not have run.
     pub uploads: Uploads,
+    /// The bytes that those hold in staging memory.
+    unsent_bytes: u64,
+    /// The one from which on the buffers hold some whole state of the pool in this frame.
+    pub complete: u64,
     /// The last that built on what the buffers held before.
     pub last_upload: u64,
     /// The passes that have bound all of it.
@@ -76,6 +80,8 @@ impl PoolCopy {
             is_outdated: false,
             pushed_slots: None,
             uploads: Uploads::new(),
+            unsent_bytes: 0,
+            complete: 0,
             last_upload: 0,
             readers: Readers::default(),
             lists: Vec::new(),
@@ -86,8 +92,21 @@ impl PoolCopy {
         self.buffers.as_ref().is_some_and(|buffers| buffers.ids.is_some())
     }
 
+    /// Refuses more while updates that are never submitted hold as much as a buffer can.
+    pub fn check_unsent(&mut self, gpu: &Gpu, tracker: &Tracker) -> Result<()> {
+        if !self.uploads.is_empty() {
+            let timeline = tracker.timeline();
+            self.uploads.retain(|upload| !timeline.has_run(*upload));
+        }
+        if self.uploads.is_empty() {
+            self.unsent_bytes = 0;
+        }
+        let (held, ceiling) = (self.unsent_bytes, gpu.can.ceiling(Access::Uniform).bytes);
+        if held > ceiling { Err(Error::ListsFull { held, ceiling }) } else { Ok(()) }
+    }
+
     /// A copy ends with the last value, so that a pool is drawn again once that fits the device.
-    pub fn choose_update<T: Uniform>(&self, gpu: &Gpu, pool: &Pool<T>) -> Result<Update> {
+    pub(super) fn choose_update<T: Uniform>(&self, gpu: &Gpu, pool: &Pool<T>) -> Result<Update> {
         let (size, ceiling) = (slot_size::<T>() as u64, gpu.can.ceiling(Access::Storage));
         let needed = u64::from(pool.occupied().end().max(1));
         ceiling.check(needed * size, TOO_MANY)?;
@@ -108,7 +127,7 @@ impl PoolCopy {
     }
 
     /// Stages `update`, and changes nothing that a failure or a panic would leave wrong.
-    pub fn stage<T: Uniform>(
+    pub(super) fn stage<T: Uniform>(
         &mut self,
         gpu: &Gpu,
         uploader: &mut Uploader,
@@ -129,7 +148,7 @@ impl PoolCopy {
             backlog.truncate(slots as u32);
         }
         let changed: &SlotSet = if kept.is_some() { &backlog } else { pool.occupied() };
-        let commands_before = uploader.staging.queued().commands;
+        let before = uploader.staging.queued();
         if matches!(update, Update::Grow { .. }) {
             uploader.staging.next.pools.push((identity, PoolCargo::Everything));
         }
@@ -141,10 +160,10 @@ impl PoolCopy {
         let cargo = cargo.map(|it| (identity, PoolCargo::Slots { first: it.first, mask: it.mask }));
         uploader.staging.next.pools.extend(cargo);
 
-        let has_values = uploader.staging.queued().commands > commands_before;
+        let has_values = uploader.staging.queued().commands > before.commands;
         let buffers = Buffers { values, ids: None };
         let mut staged =
-            StagedUpdate { buffers, update, new_ids: None, has_values, is_empty: false };
+            StagedUpdate { buffers, update, new_ids: None, has_values, is_empty: false, bytes: 0 };
         if with_ids || self.has_ids() {
             let kept = kept.and_then(|it| it.ids.as_ref());
             let (sent, changed) = match kept {
@@ -160,19 +179,23 @@ impl PoolCopy {
             }
             staged.buffers.ids = Some(ids);
         }
-        staged.is_empty = uploader.staging.queued().commands == commands_before;
+        staged.is_empty = uploader.staging.queued().commands == before.commands;
+        staged.bytes = uploader.staging.queued().uploaded_bytes - before.uploaded_bytes;
         Ok(staged)
     }
 
     /// Takes the pool's changes, which the next upload of `timeline` now carries.
-    pub fn commit<T>(&mut self, pool: &Pool<T>, staged: StagedUpdate, timeline: &Timeline) {
+    pub(super) fn commit<T>(&mut self, pool: &Pool<T>, staged: StagedUpdate, timeline: &Timeline) {
+        let has_new_buffers = staged.update != Update::InPlace || staged.new_ids.is_some();
+        if has_new_buffers || self.pushed_slots.is_none() {
+            self.complete = timeline.next_upload();
+        }
         if let Some(new_ids) = staged.new_ids {
             self.sent_ids = new_ids;
         }
         if staged.buffers.ids.is_some() {
             self.sent_ids.commit(&Ids(pool));
         }
-        self.uploads.retain(|upload| !timeline.has_run(*upload));
         match staged.update {
             Update::Anew { .. } => self.uploads.clear(),
             _ if staged.has_values => self.last_upload = timeline.next_upload(),
@@ -182,6 +205,10 @@ impl PoolCopy {
             self.uploads.push(timeline.next_upload());
             self.uploads.dedup();
         }
+        while self.uploads.len() > UPLOADS_TOLD_APART {
+            self.uploads.remove(1);
+        }
+        self.unsent_bytes += staged.bytes;
         self.backlog.slots().clear();
         (self.buffers, self.is_outdated) = (Some(staged.buffers), false);
         self.pushed_slots = Some(pool.slot_count() as u32);
@@ -218,6 +245,7 @@ pub(super) struct StagedUpdate {
     /// Whether it has a command for the values, and whether it has any at all.
     has_values: bool,
     is_empty: bool,
+    bytes: u64,
 }
 
 /// A buffer of at least `size` bytes that will hold all that `old` does.

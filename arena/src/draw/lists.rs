@@ -29,6 +29,9 @@ use crate::value::{Access, BatchLayout};
 /// What a list or a pool's copy is counted as against the frame's ceiling, beside its bytes.
 const OVERHEAD_BYTES: u64 = 256;
 
+/// Lists expire once this many flushes of them were dropped, each of which holds staging memory.
+const MOST_REPEATS: u32 = 8;
+
 #[derive(Debug)]
 pub(crate) struct Lists {
     pub form: Form,
@@ -320,24 +323,26 @@ impl Lists {
     ) -> Result<PendingUpdate> {
         pool.hand_over_changes();
         let copy = self.copies.entry(pool.identity()).or_insert_with(|| PoolCopy::new(pool));
+        copy.check_unsent(gpu, tracker)?;
         let update = copy.choose_update(gpu, pool)?;
         let (mut outdated_lists, mut outdates_binds) = (SmallVec::new(), false);
-        let changed = copy.backlog.slots();
+        // The pool's lock comes before a backlog's.
+        let (len, changed) = (pool.len() as u64, copy.backlog.slots());
         let first_changed = (update == Update::InPlace).then(|| changed.first()).flatten();
         if let Some(first_changed) = first_changed {
             outdates_binds = copy.pushed_slots.is_some_and(|slots| first_changed < slots);
             let timeline = tracker.timeline();
-            let mut is_refused = outdates_binds && timeline.any_unflushed(copy.readers.get());
+            let mut is_refused = outdates_binds && timeline.any_unflushed(&copy.readers);
             for &position in &copy.lists {
                 let Entry::Placed(list) = &self.entries[position] else { continue };
                 let Start::Indices { logged, .. } = &list.start else { continue };
                 if self.log[logged.clone()].iter().any(|&index| changed.contains(index)) {
-                    is_refused |= timeline.any_unflushed(list.readers.get());
+                    is_refused |= timeline.any_unflushed(&list.readers);
                     outdated_lists.push(position);
                 }
             }
             if is_refused {
-                return Err(Error::PoolChanged { pool: type_name::<T>(), len: pool.len() as u64 });
+                return Err(Error::PoolChanged { pool: type_name::<T>(), len });
             }
         }
         drop(changed);
@@ -357,14 +362,14 @@ impl Lists {
             if let Entry::Placed(list) =
                 std::mem::replace(&mut self.entries[position], Entry::Expired)
             {
-                timeline.outdate(list.readers.get(), Subject::List);
+                timeline.outdate(&list.readers, Subject::List);
             }
         }
         if !pending.outdated_lists.is_empty() {
             copy.lists.retain(|&position| matches!(self.entries[position], Entry::Placed(_)));
         }
         if pending.outdates_binds {
-            timeline.outdate(std::mem::take(&mut copy.readers).get(), Subject::List);
+            timeline.outdate(&std::mem::take(&mut copy.readers), Subject::List);
         }
         if pending.staged.update != Update::InPlace {
             // Earlier lists and passes keep the old buffers, which no later change reaches.
@@ -381,7 +386,7 @@ impl Lists {
     /// Whether the lists of `lost` can be recorded again, as no pool has moved on since.
     pub fn can_repeat(&self, lost: &Load) -> bool {
         let mut copies = lost.pools.iter().filter_map(|(identity, _)| self.copies.get(identity));
-        copies.all(|copy| copy.last_upload <= lost.number)
+        lost.repeats < MOST_REPEATS && copies.all(|copy| copy.last_upload <= lost.number)
     }
 
     /// Has each pool's next push send its part of `cargo` again.
@@ -401,13 +406,13 @@ impl Lists {
         for entry in &mut self.entries {
             let Entry::Placed(list) = entry else { continue };
             if relies(&list.uploads, timeline) {
-                timeline.starve(list.readers.get(), Subject::List);
+                timeline.starve(&list.readers, Subject::List);
                 *entry = Entry::Expired;
             }
         }
         for copy in self.copies.values_mut() {
             if relies(&copy.uploads, timeline) {
-                timeline.starve(std::mem::take(&mut copy.readers).get(), Subject::List);
+                timeline.starve(&std::mem::take(&mut copy.readers), Subject::List);
                 copy.uploads.retain(|upload| !timeline.is_carried_by(*upload, lost.number));
                 copy.pushed_slots = None;
             }
@@ -456,12 +461,12 @@ impl Lists {
         Ok((self.form.list_group::<T>(gpu, &list.values, &list.page, selector)?, offsets))
     }
 
-    /// The group that shows all of `pool`, the passes that read it, and the uploads that they need.
+    /// The group that shows all of `pool`, and its copy.
     pub fn whole_pool<T: Uniform>(
         &self,
         gpu: &Gpu,
         pool: &Pool<T>,
-    ) -> Result<(Cow<'_, BindGroup>, &Readers, &[u64])> {
+    ) -> Result<(Cow<'_, BindGroup>, &PoolCopy)> {
         let copy = self.copies.get(&pool.identity()).filter(|copy| copy.pushed_slots.is_some());
         let buffers = copy.and_then(|copy| copy.buffers.as_ref());
         let ids = buffers.and_then(|buffers| buffers.ids.as_ref());
@@ -472,7 +477,7 @@ impl Lists {
             let resources = [&buffers.values, ids].map(|buffer| buffer.raw.as_entire_binding());
             gpu.create_group("pool", &Form::pool_layout::<T>(gpu), (0..).zip(resources))
         })?;
-        Ok((group, &copy.readers, &copy.uploads))
+        Ok((group, copy))
     }
 }
 

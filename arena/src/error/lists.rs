@@ -51,7 +51,8 @@ pub(super) fn expired_list(of: &str, len: &u64, frames_ago: &u64, f: &mut Format
 pub(super) fn lists_full(held: &u64, ceiling: &u64, f: &mut Formatter<'_>) -> Result {
     write!(
         f,
-        "this frame's lists and dropped pools hold {held} bytes, and their ceiling is {ceiling}; \
+        "this frame's lists, dropped pools or unsent changes hold {held} bytes, \
+         and their ceiling is {ceiling}; \
          only `begin_frame` frees them, so call it once a frame, \
          or request a higher `max_buffer_size`"
     )

@@ -10,24 +10,31 @@ const FLUSH_BETWEEN: &str = "no flush can serve a pass that is already recorded 
 /// What a pass has bound.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Subject {
-    Value { offset: u32 },
+    Value { offset: u32, ty: Option<&'static str> },
     List,
 }
 
 impl Subject {
+    pub fn value_at(offset: u32) -> Self {
+        Self::Value { offset, ty: None }
+    }
+
     pub fn offset(self) -> Option<u32> {
-        if let Self::Value { offset } = self { Some(offset) } else { None }
+        if let Self::Value { offset, .. } = self { Some(offset) } else { None }
     }
 
     fn at(offset: Option<u32>) -> Self {
-        offset.map_or(Self::List, |offset| Self::Value { offset })
+        offset.map_or(Self::List, Self::value_at)
     }
 }
 
 impl Display for Subject {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
         match self {
-            Self::Value { offset } => write!(f, "the value at offset {offset}"),
+            Self::Value { offset, ty: None } => write!(f, "the value at offset {offset}"),
+            Self::Value { offset, ty: Some(ty) } => {
+                write!(f, "the value at offset {offset} ({ty})")
+            }
             Self::List => f.write_str("a list or a pool"),
         }
     }
@@ -134,7 +141,7 @@ pub(super) fn replaced_under_flush(offset: &u32, f: &mut Formatter<'_>) -> Resul
     write!(
         f,
         "the buffer was replaced while an encoder was open that was flushed with an older value \
-         at offset {offset}, which a bundle or a bind group that is made now cannot show; \
+         at offset {offset}, which a bundle or a fixed binding that is made now cannot show; \
          `reserve` before the frame's first flush, or submit that encoder first"
     )
 }

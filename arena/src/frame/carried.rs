@@ -6,9 +6,9 @@ use smallvec::SmallVec;
 
 use crate::plan::{masks, runs};
 
-/// With more open uploads than this in one word, a value's middle ones are forgotten, so that
+/// With more open uploads than this of one word or pool, the middle ones are forgotten, so that
 /// thousands of flushes into one encoder cost each bind a constant.
-const UPLOADS_TOLD_APART: usize = 8;
+pub(crate) const UPLOADS_TOLD_APART: usize = 8;
 
 /// What one upload carries of 64 units.
 #[derive(Clone, Copy, Debug)]
@@ -48,13 +48,16 @@ impl Carried {
         }
     }
 
-    /// Calls `visit` with each upload that carries some of `range`, and whether that is fresh.
+    /// Calls `visit` with each upload that carries some of `range`, and whether it carries a fresh
+    /// unit of that before `filled_end`.
     #[inline(always)]
-    pub fn visit(&self, range: Range<u32>, mut visit: impl FnMut(u64, bool)) {
+    pub fn visit(&self, range: Range<u32>, filled_end: u32, mut visit: impl FnMut(u64, bool)) {
         for (word, units) in masks(range) {
             for share in &self.words[word as usize] {
                 if share.units & units != 0 && share.upload >= self.first_upload {
-                    visit(share.upload, share.fresh & units != 0);
+                    let first_fresh = (share.fresh & units).trailing_zeros();
+                    let is_fresh = first_fresh < u64::BITS;
+                    visit(share.upload, is_fresh && word * u64::BITS + first_fresh < filled_end);
                 }
             }
         }

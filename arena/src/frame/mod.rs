@@ -8,6 +8,7 @@ mod readers;
 mod timeline;
 mod tracker;
 
+pub(crate) use carried::UPLOADS_TOLD_APART;
 pub(crate) use readers::Readers;
 pub(crate) use timeline::{Fate, Ticket, Timeline};
 pub(crate) use tracker::{Binder, Reading, SharedTimeline, Tracker};

@@ -13,7 +13,7 @@ pub(super) const ERAS: u32 = 1 << (u32::BITS - ERA_SHIFT);
 
 /// Some passes of one era.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Passes(pub(super) u32);
+pub(super) struct Passes(pub(super) u32);
 
 impl Passes {
     pub(super) fn one(era: u32, lane: u32) -> Self {
@@ -50,29 +50,39 @@ impl Passes {
     pub(super) fn of_whole_array(self, whole: bool) -> Self {
         Self(self.0 | if whole { WHOLE_ARRAY } else { 0 })
     }
-
-    /// Both sets, or only `later` if their eras differ.
-    #[inline]
-    pub(super) fn and(self, later: Self) -> Self {
-        if self.era() == later.era() { Self(self.0 | later.0) } else { later }
-    }
 }
 
-/// The latest passes that read a value, a list or a pool.
+/// Passes that recording threads add to.
 ///
 /// A locked instruction would cost as much as the rest of a bind. Without one, two threads that
 /// first bind one value in the same instant may leave only one of their passes here.
 #[derive(Debug, Default)]
-pub(crate) struct Readers(AtomicU32);
+pub(super) struct SharedPasses(AtomicU32);
 
-impl Readers {
+impl SharedPasses {
     #[inline]
     pub fn get(&self) -> Passes {
         Passes(self.0.load(Relaxed))
     }
 
     #[inline]
-    pub(super) fn set(&self, passes: Passes) {
+    pub fn set(&self, passes: Passes) {
         self.0.store(passes.0, Relaxed);
     }
+
+    /// Adds `pass`, and returns the passes of another era that it has pushed out.
+    #[inline]
+    pub fn add(&self, pass: Passes) -> Passes {
+        let before = self.get();
+        let is_same_era = before.era() == pass.era();
+        self.set(if is_same_era { Passes(before.0 | pass.0) } else { pass });
+        if is_same_era { Passes::default() } else { before }
+    }
+}
+
+/// The passes that read something: those of the latest era, and of the oldest with one still open.
+#[derive(Debug, Default)]
+pub(crate) struct Readers {
+    pub(super) latest: SharedPasses,
+    pub(super) oldest: SharedPasses,
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::readers::{ERAS, LANES, Passes};
+use super::readers::{ERAS, LANES, Passes, Readers};
 use crate::error::{Error, Mistake, Result, Subject};
 
 /// What a receipt stands for.
@@ -31,6 +31,8 @@ pub(crate) enum Fate {
 #[derive(Debug)]
 struct Upload {
     number: u64,
+    /// It also stands for the dropped uploads from this one on, of which it was the heir.
+    first: u64,
     frame: u64,
     /// It still marks the place from which its encoder's passes are served.
     is_empty: bool,
@@ -133,7 +135,7 @@ impl Timeline {
 
     /// The oldest flush of this frame that has not been submitted, or else the next.
     pub fn first_pending(&self) -> u64 {
-        self.this_frames().next().map_or(self.next_upload, |upload| upload.number)
+        self.this_frames().next().map_or(self.next_upload, |upload| upload.first)
     }
 
     /// This frame's flushes that wait in an encoder, oldest first.
@@ -179,9 +181,11 @@ impl Timeline {
         if self.this_frames().all(|it| !it.is_open && self.has_run(it.number)) {
             self.uploads.retain(|upload| upload.is_open);
         }
+        self.fold_dropped();
         self.next_upload += 1;
         self.uploads.push_back(Upload {
             number,
+            first: number,
             frame,
             is_empty,
             is_open: true,
@@ -223,15 +227,29 @@ impl Timeline {
     }
 
     fn upload(&self, number: u64) -> Option<&Upload> {
-        let index = self.uploads.binary_search_by_key(&number, |upload| upload.number);
-        index.ok().map(|index| &self.uploads[index])
+        let index = self.uploads.partition_point(|upload| upload.number < number);
+        self.uploads.get(index).filter(|upload| upload.first <= number)
+    }
+
+    /// Makes one of the latest dropped uploads, so that a row of abandoned flushes costs nothing.
+    fn fold_dropped(&mut self) {
+        while let Some(last) = self.uploads.len().checked_sub(1).filter(|&last| last > 0) {
+            let (earlier, later) = (&self.uploads[last - 1], &self.uploads[last]);
+            let is_overtaken = self.newest_run.is_some_and(|(newest, _)| newest > earlier.first);
+            let has_same_heir = self.carrier(earlier.number) == self.carrier(later.number);
+            if earlier.is_open || later.is_open || is_overtaken || !has_same_heir {
+                return;
+            }
+            self.uploads[last].first = earlier.first;
+            self.uploads.remove(last - 1);
+        }
     }
 
     fn this_frames(&self) -> impl Iterator<Item = &Upload> {
         self.uploads.range(self.uploads.partition_point(|upload| upload.frame < self.frame)..)
     }
 
-    fn has_open_upload(&self) -> bool {
+    pub fn has_open_upload(&self) -> bool {
         self.this_frames().any(|it| it.is_open && !it.is_empty && !it.is_written_off)
     }
 
@@ -280,6 +298,8 @@ impl Timeline {
         let starts_over = self.era >= if is_first { ERAS / 2 } else { ERAS - 1 };
         if starts_over {
             self.era = 0;
+            // No readers contain this mark, and the passes stay in the order of their eras.
+            self.passes.iter_mut().for_each(|pass| pass.mark = Passes::one(0, 0));
         }
         if is_first || starts_over || self.lanes_taken == LANES {
             (self.era, self.lanes_taken) = (self.era + 1, 0);
@@ -307,7 +327,19 @@ impl Timeline {
     /// Notes that pass `id` reads what `upload` carries. Unless that `is_fresh`, the pass may also
     /// mean the older value, and belong to an encoder that was flushed before.
     pub(super) fn rely(&mut self, id: u64, upload: u64, is_fresh: bool, subject: Subject) {
-        let Some(index) = self.position(id).filter(|_| !self.has_run(upload)) else { return };
+        if let Some(index) = self.position(id).filter(|_| !self.has_run(upload)) {
+            self.add_need(index, upload, is_fresh, subject);
+        }
+    }
+
+    /// Notes that `passes` have bound something which, unknown to them, no flush had taken.
+    pub(super) fn rely_on_next(&mut self, passes: &Readers, subject: Subject) {
+        for index in self.among(passes) {
+            self.add_need(index, self.next_upload, true, subject);
+        }
+    }
+
+    fn add_need(&mut self, index: usize, upload: u64, is_fresh: bool, subject: Subject) {
         let oldest = self.open_flushes().next().filter(|_| !is_fresh);
         let older_flushes = oldest.map_or(upload, |oldest| oldest.min(upload))..upload;
         let is_unflushed = self.carrier(upload) == self.next_upload && older_flushes.is_empty();
@@ -320,7 +352,7 @@ impl Timeline {
     }
 
     /// Notes that `upload`, which is in an encoder, changes what `passes` have bound.
-    pub(super) fn supersede(&mut self, passes: Passes, upload: u64, subject: Subject) {
+    pub(super) fn supersede(&mut self, passes: &Readers, upload: u64, subject: Subject) {
         let older_flushes = self.first_pending()..upload;
         for index in self.among(passes) {
             let older_flushes = older_flushes.clone();
@@ -329,24 +361,35 @@ impl Timeline {
     }
 
     /// Whether any of `passes` is open, and has bound something that no flush has taken.
-    pub fn any_unflushed(&self, passes: Passes) -> bool {
+    pub fn any_unflushed(&self, passes: &Readers) -> bool {
         self.among(passes).into_iter().any(|index| self.passes[index].unflushed.is_some())
     }
 
-    pub(super) fn any_open(&self, passes: Passes) -> bool {
+    pub(super) fn any_open(&self, passes: &Readers) -> bool {
         !self.among(passes).is_empty()
     }
 
+    pub(super) fn is_any_open(&self, passes: Passes) -> bool {
+        self.of_one_era(passes).next().is_some()
+    }
+
     /// Notes that the next upload replaces what `passes` show, so that they must run before it.
-    pub fn outdate(&mut self, passes: Passes, subject: Subject) {
+    pub fn outdate(&mut self, passes: &Readers, subject: Subject) {
+        self.outdate_by(self.next_upload, passes, subject);
+    }
+
+    pub(super) fn outdate_by(&mut self, upload: u64, passes: &Readers, subject: Subject) {
         for index in self.among(passes) {
-            self.passes[index].outdated_by.get_or_insert((self.next_upload, subject));
-            self.waiting += 1;
+            let outdated_by = &mut self.passes[index].outdated_by;
+            if outdated_by.is_none_or(|(known, _)| upload < known) {
+                *outdated_by = Some((upload, subject));
+            }
+            self.waiting += usize::from(upload == self.next_upload);
         }
     }
 
     /// Notes that what `passes` show is lost for good.
-    pub fn starve(&mut self, passes: Passes, subject: Subject) {
+    pub fn starve(&mut self, passes: &Readers, subject: Subject) {
         for index in self.among(passes) {
             self.passes[index].mistake.get_or_insert(Mistake::UploadLost(subject));
         }
@@ -359,10 +402,16 @@ impl Timeline {
         self.newest_first().find(|&index| self.passes[index].id == id)
     }
 
-    fn among(&self, passes: Passes) -> SmallVec<[usize; LANES as usize]> {
-        let mark = |index: &usize| self.passes[*index].mark;
-        let recent = self.newest_first().take_while(|index| mark(index).era() >= passes.era());
-        recent.filter(|index| passes.contains(mark(index))).collect()
+    fn among(&self, passes: &Readers) -> SmallVec<[usize; LANES as usize]> {
+        self.of_one_era(passes.oldest.get()).chain(self.of_one_era(passes.latest.get())).collect()
+    }
+
+    fn of_one_era(&self, passes: Passes) -> impl Iterator<Item = usize> {
+        let end_of = |era| {
+            self.passes.partition_point(|pass| (pass.frame, pass.mark.era()) < (self.frame, era))
+        };
+        let of_era = end_of(passes.era())..end_of(passes.era() + 1);
+        of_era.filter(move |&index| passes.contains(self.passes[index].mark))
     }
 
     /// This frame's open passes.
@@ -426,6 +475,8 @@ impl Timeline {
         let Ok(index) = self.uploads.binary_search_by_key(&number, |it| it.number) else { return };
         let upload = &mut self.uploads[index];
         upload.is_open = false;
+        // A later pass is in another submit than the last flush, and may well have meant this one.
+        self.serving = None;
         if !upload.is_empty && !upload.is_written_off {
             self.fates.push((number, Fate::Dropped));
         }

@@ -3,6 +3,7 @@
 //! A replaced buffer gets every upload for as long as something may rightly read it, and is then
 //! destroyed. So a stale bundle or bind group shows the right values, or wgpu refuses it.
 
+use std::cmp::Reverse;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -41,9 +42,11 @@ pub(crate) struct ValueBuffers {
     /// Whether a draw may refer to the current one. Draws through the caller's own bind groups and
     /// bundles cannot be seen, so this is set once it has been handed out in any way.
     is_exposed: AtomicBool,
+    /// Whether a bind group of the caller's may show it.
+    is_handed_out: AtomicBool,
     is_flushed_into: bool,
     /// The values of which the current buffer was given a later state than some open flush has,
-    /// each with the first flush for which that is not so.
+    /// each with the first flush for which that is not so. The latest flush comes first.
     ahead: Vec<(Span, u64)>,
     /// Every size of uniform that has been stored, with the first type that had it.
     uniforms: Vec<(u64, &'static str)>,
@@ -64,6 +67,7 @@ impl ValueBuffers {
             current,
             replaced: Vec::new(),
             is_exposed: false.into(),
+            is_handed_out: false.into(),
             is_flushed_into: false,
             ahead: Vec::new(),
             uniforms: Vec::new(),
@@ -72,9 +76,10 @@ impl ValueBuffers {
         }
     }
 
-    /// Starts over with `buffer`, on another device.
+    /// Starts over with `buffer`. The device may be the same, and must refuse the old ones.
     pub fn rebuild(&mut self, gpu: &Gpu, buffer: GpuBuffer) {
         let old = std::mem::replace(self, Self::new(buffer, self.extra_usage));
+        old.targets().iter().for_each(|buffer| buffer.raw.destroy());
         old.uniforms.into_iter().for_each(|(size, what)| self.add_uniform(gpu, what, size));
     }
 
@@ -86,6 +91,28 @@ impl ValueBuffers {
             self.is_exposed.store(true, Relaxed);
         }
         &self.current
+    }
+
+    pub fn hand_out(&self) -> &Buffer {
+        self.is_handed_out.store(true, Relaxed);
+        &self.expose().raw
+    }
+
+    /// Refuses `span` if the caller's groups can only show another value there. If they may show
+    /// a state that is ahead of an open flush, returns the last flush that this is true for.
+    pub fn check_own_group(&self, span: &Span) -> Result<Option<u64>> {
+        if self.is_handed_out.load(Relaxed) {
+            return Ok(self.ahead.first().map(|&(_, flush)| flush));
+        }
+        if self.replaced.iter().any(|it| it.buffer.writable(span.clone()).eq([span.clone()])) {
+            return Ok(None);
+        }
+        let problem = format!(
+            "it shows a buffer that has been replaced, and that lacks the value at offset {}; \
+             keep it in a `Cached`, and ask that again after adding a value",
+            span.start
+        );
+        Err(Error::bad_option("bind group", problem))
     }
 
     /// All that a flush writes to.
@@ -174,7 +201,7 @@ impl ValueBuffers {
         buffer: GpuBuffer,
         frame: u64,
         freed: &[Span],
-        ahead: Vec<(Span, u64)>,
+        mut ahead: Vec<(Span, u64)>,
     ) {
         let buffer = std::mem::replace(&mut self.current, buffer);
         let serves_passes = std::mem::take(&mut self.is_flushed_into);
@@ -185,6 +212,8 @@ impl ValueBuffers {
             buffer.frozen.extend_from_slice(freed);
             merge(&mut buffer.frozen, 0);
         }
+        *self.is_handed_out.get_mut() = false;
+        ahead.sort_unstable_by_key(|&(_, flush)| Reverse(flush));
         self.ahead = ahead;
         for index in 0..self.uniforms.len() {
             let (size, what) = self.uniforms[index];

@@ -2,7 +2,8 @@
 
 use wgpu::{
     BindGroupLayoutEntry, BindingType, BufferBindingType, Features, Limits, ShaderStages,
-    StorageTextureAccess, TextureSampleType, TextureViewDimension,
+    StorageTextureAccess, TextureFormat, TextureFormatFeatureFlags, TextureSampleType,
+    TextureViewDimension,
 };
 
 /// Says why a device would refuse `entry`, if it would.
@@ -35,7 +36,22 @@ pub(super) fn check_entry(
             view_dimension: TextureViewDimension::Cube | TextureViewDimension::CubeArray,
             ..
         } => "is a storage texture, which cannot be a cube; view it as a 2D array".into(),
+        // Elsewhere an adapter may allow more, and wgpu answers in time.
+        BindingType::StorageTexture { access, format, .. }
+            if cfg!(target_family = "wasm") && !can_store(format, access, features) =>
+        {
+            format!("cannot have {access:?} access to {format:?}; choose another format or access")
+        }
         _ => return Ok(()),
+    })
+}
+
+fn can_store(format: TextureFormat, access: StorageTextureAccess, features: Features) -> bool {
+    format.guaranteed_format_features(features).flags.contains(match access {
+        StorageTextureAccess::WriteOnly => TextureFormatFeatureFlags::STORAGE_WRITE_ONLY,
+        StorageTextureAccess::ReadOnly => TextureFormatFeatureFlags::STORAGE_READ_ONLY,
+        StorageTextureAccess::ReadWrite => TextureFormatFeatureFlags::STORAGE_READ_WRITE,
+        StorageTextureAccess::Atomic => TextureFormatFeatureFlags::STORAGE_ATOMIC,
     })
 }
 

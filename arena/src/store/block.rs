@@ -23,12 +23,6 @@ impl Geometry {
         self.offset + slot * self.stride
     }
 
-    /// The whole strides of `slots`.
-    #[inline]
-    pub fn strides(&self, slots: Range<u32>) -> Span {
-        self.offset_of(slots.start)..self.offset_of(slots.end)
-    }
-
     /// The slots that `span` touches.
     pub fn slots_in(&self, span: &Span) -> Range<u32> {
         let end = (span.end - self.offset).div_ceil(self.stride);

@@ -1,13 +1,14 @@
 //! Values that were set through a shared arena, and wait to be applied.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use parking_lot::Mutex;
 
 use super::idle::Idle;
+use super::map::FastMap;
 use super::shadow::Shadow;
 use super::slots::Slot;
-use crate::plan::ROW;
 
 /// One writer's sets: their slots, and their packed bytes back to back.
 #[derive(Debug, Default)]
@@ -28,6 +29,19 @@ impl Log {
     pub fn len(&self) -> usize {
         self.slots.len()
     }
+
+    /// Each set, and where its bytes are.
+    fn places(&self, shadow: &Shadow) -> impl Iterator<Item = (Slot, Range<usize>)> {
+        self.slots.iter().scan(0, |end, &slot| {
+            let start = *end;
+            *end += shadow.block(slot.block).geometry.size as usize;
+            Some((slot, start..*end))
+        })
+    }
+
+    pub fn sets(&self, shadow: &Shadow) -> impl Iterator<Item = (Slot, &[u8])> {
+        self.places(shadow).map(|(slot, place)| (slot, &self.bytes[place]))
+    }
 }
 
 #[derive(Debug, Default)]
@@ -42,9 +56,9 @@ pub(crate) struct Logs {
 #[derive(Debug, Default)]
 struct Delivered {
     logs: Vec<Log>,
-    /// A bit for each row of the buffer at which one of the first `indexed` logs sets a value.
+    /// By offset, the log and the bytes of each value that the first `indexed` logs set.
     /// Only a bind before the flush has it built.
-    rows: Vec<u64>,
+    latest: FastMap<u32, (usize, Range<usize>)>,
     indexed: usize,
 }
 
@@ -58,10 +72,15 @@ impl Logs {
         self.any_delivered.store(true, Relaxed);
     }
 
-    /// Whether a delivered log sets the value at `offset`.
+    /// Gives `look` the bytes to which the delivered logs set the value at `offset`, if they do.
     #[inline]
-    pub fn set_value_at(&self, offset: u32) -> bool {
-        self.any_delivered.load(Relaxed) && self.search(offset)
+    pub(super) fn look_at<R>(
+        &self,
+        offset: u32,
+        shadow: &Shadow,
+        look: impl FnOnce(&[u8]) -> R,
+    ) -> Option<R> {
+        self.any_delivered.load(Relaxed).then(|| self.search(offset, shadow, look))?
     }
 
     pub fn bytes(&self) -> u64 {
@@ -78,7 +97,7 @@ impl Logs {
     pub(super) fn apply(&mut self, shadow: &mut Shadow) {
         *self.any_delivered.get_mut() = false;
         let delivered = self.delivered.get_mut();
-        (delivered.rows, delivered.indexed) = (Vec::new(), 0);
+        (delivered.latest, delivered.indexed) = Default::default();
         for mut log in delivered.logs.drain(..) {
             let mut rest = &log.bytes[..];
             for slot in log.slots.drain(..) {
@@ -101,16 +120,12 @@ impl Logs {
     }
 
     #[cold]
-    fn search(&self, offset: u32) -> bool {
-        let bit = |offset: u32| ((offset / ROW / 64) as usize, 1 << (offset / ROW % 64));
-        let Delivered { logs, rows, indexed } = &mut *self.delivered.lock();
-        for slot in logs[*indexed..].iter().flat_map(|log| &log.slots) {
-            let (word, mask) = bit(slot.offset);
-            rows.resize(rows.len().max(word + 1), 0);
-            rows[word] |= mask;
+    fn search<R>(&self, offset: u32, shadow: &Shadow, look: impl FnOnce(&[u8]) -> R) -> Option<R> {
+        let Delivered { logs, latest, indexed } = &mut *self.delivered.lock();
+        for (number, log) in logs.iter().enumerate().skip(*indexed) {
+            latest.extend(log.places(shadow).map(|(slot, place)| (slot.offset, (number, place))));
         }
         *indexed = logs.len();
-        let (word, mask) = bit(offset);
-        rows.get(word).is_some_and(|bits| bits & mask != 0)
+        latest.get(&offset).map(|(number, place)| look(&logs[*number].bytes[place.clone()]))
     }
 }

@@ -82,7 +82,14 @@ impl Store {
             let block = self.shadow.block(first.block);
             block.is_dirty(slots.start..slots.end.min(block.len))
         };
-        !self.shadow.is_clean() && is_dirty() || self.logs.set_value_at(first.offset)
+        !self.shadow.is_clean() && is_dirty()
+            || self.logs.look_at(first.offset, &self.shadow, |_| ()).is_some()
+    }
+
+    /// Whether the value in `slot` is `bytes`, once the delivered logs are applied.
+    pub fn holds(&self, slot: Slot, bytes: &[u8]) -> bool {
+        let stored = || self.shadow.block(slot.block).bytes(slot.index..slot.index + 1) == bytes;
+        self.logs.look_at(slot.offset, &self.shadow, |set| set == bytes).unwrap_or_else(stored)
     }
 
     /// Assumes that the GPU has seen nothing.

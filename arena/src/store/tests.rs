@@ -138,7 +138,7 @@ fn a_log_names_only_the_values_that_it_sets() {
     let mut log = store.logs.open();
     log.push(slots[70], &[2; 16]);
     store.logs.deliver(log);
-    let named = (0..slots.len()).filter(|&index| store.logs.set_value_at(slots[index].offset));
+    let named = (0..slots.len()).filter(|&index| store.holds(slots[index], &[2; 16]));
     assert_eq!(named.collect::<Vec<_>>(), [70]);
 }
 

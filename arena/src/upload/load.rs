@@ -60,6 +60,8 @@ pub(crate) struct Load {
     pub number: u64,
     pub values: Changes,
     pub pools: Vec<(Identity, PoolCargo)>,
+    /// How many dropped loads it stands in for.
+    pub repeats: u32,
     pub(super) chunks: Vec<Chunk>,
     pub(super) commands: Vec<Command>,
     pub(super) report: FlushReport,
@@ -125,6 +127,7 @@ impl Load {
             self.commands.splice(..0, lost.commands);
             self.chunks.splice(..0, lost.chunks);
             self.pools.extend(lost.pools);
+            self.repeats = self.repeats.max(lost.repeats + 1);
             self.report = lost.report.and(self.report);
         }
     }
@@ -134,5 +137,6 @@ impl Load {
         self.cut_to(Level::default());
         self.values.clear();
         self.pools.clear();
+        self.repeats = 0;
     }
 }

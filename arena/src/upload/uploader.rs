@@ -189,6 +189,10 @@ impl Uploader {
         }
     }
 
+    pub fn rejected(&mut self) -> &mut [Load] {
+        &mut self.rejected
+    }
+
     pub fn pop_rejected(&mut self) -> Option<Load> {
         self.rejected.pop()
     }

@@ -158,9 +158,10 @@ impl Window {
 impl Bindable for Window {
     #[inline]
     fn view(&self) -> View {
-        let Self { key, first, room, stride, shape, .. } = *self;
+        let Self { key, first, len, room, stride, shape, .. } = *self;
         let offset = key.slot.offset + first * stride;
-        View { key, slots: first..first + room, span: offset..offset + room * stride, shape }
+        let (span, filled_end) = (offset..offset + room * stride, offset + len * stride);
+        View { key, slots: first..first + room, span, filled_end, shape }
     }
 
     fn value_type(&self) -> ValueType {

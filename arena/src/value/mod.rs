@@ -11,12 +11,16 @@ mod view;
 pub(crate) use batch::windows_over;
 pub use batch::{Access, Batch, BatchLayout, Window, Windows};
 pub use handle::{Entry, Handle};
-pub(crate) use handle::{impl_plain_data, sealed::Entry as SealedEntry};
-#[cfg(feature = "reflect")]
-pub(crate) use owned::sealed::Ownable as SealedOwnable;
 pub use owned::{Ownable, Owned};
 pub(crate) use owners::{Key, Owner, Owners};
 pub use shape::Shape;
-pub(crate) use value_type::{RecordType, ValueType};
+pub(crate) use value_type::ValueType;
 pub use view::Bindable;
-pub(crate) use view::{View, sealed::Bindable as SealedBindable};
+pub(crate) use view::View;
+#[cfg(feature = "reflect")]
+pub(crate) use {
+    handle::{impl_plain_data, sealed::Entry as SealedEntry},
+    owned::sealed::Ownable as SealedOwnable,
+    value_type::RecordType,
+    view::sealed::Bindable as SealedBindable,
+};

@@ -26,7 +26,6 @@ pub enum ValueType {
     Window {
         of: &'static str,
     },
-    #[cfg_attr(not(feature = "reflect"), expect(dead_code, reason = "only `reflect` has records"))]
     Record(Arc<RecordType>),
 }
 

@@ -17,6 +17,8 @@ pub struct View {
     pub(crate) slots: Range<u32>,
     /// Where those slots begin: from the first, to some way into the last.
     pub(crate) span: Span,
+    /// Where those of them end that are in use.
+    pub(crate) filled_end: u32,
     pub(crate) shape: Shape,
 }
 
@@ -25,7 +27,13 @@ impl View {
     #[inline]
     pub(crate) fn of_slot(key: Key, shape: Shape) -> Self {
         let (index, offset) = (key.slot.index, key.slot.offset);
-        Self { key, slots: index..index + 1, span: offset..offset + 1, shape }
+        Self {
+            key,
+            slots: index..index + 1,
+            span: offset..offset + 1,
+            filled_end: offset + 1,
+            shape,
+        }
     }
 
     #[inline]

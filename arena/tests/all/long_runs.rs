@@ -1,5 +1,7 @@
 //! The memory and the uploads of pools follow what is live and what changed. All is counted.
 
+use std::time::{Duration, Instant};
+
 use glam::UVec4;
 use uniform_arena::{Access, Arena, Error, FlushReport, Id, Pool};
 use wgpu::Limits;
@@ -143,4 +145,49 @@ fn a_refused_list_takes_no_room() {
         assert_eq!(arena.stats(), before);
     }
     assert_eq!(arena.flush().unwrap().uploaded_bytes, 16);
+}
+
+#[test]
+fn abandoned_pushes_of_a_pool_take_bounded_memory_without_begin_frame() {
+    let staged = [false, true].map(|flushes| {
+        let gpu = Gpu::noop_with(wgpu::Limits { max_buffer_size: 1 << 20, ..Default::default() });
+        let mut arena = gpu.arena();
+        let mut pool: Pool<[UVec4; 256]> = (0..16).map(|_| [UVec4::ZERO; 256]).collect();
+        let ids: Vec<_> = pool.ids().collect();
+        _ = (1..200).try_for_each(|number| {
+            ids.iter().for_each(|&id| pool[id][0] = value(number));
+            arena.push_pool(&pool)?;
+            if flushes { arena.flush_into(&mut gpu.encoder()).map(drop) } else { Ok(()) }
+        });
+        arena.stats().staging_bytes
+    });
+    assert!(staged.iter().all(|&bytes| bytes < 4 << 20), "{staged:?} for a pool of 64 KiB");
+}
+
+#[test]
+fn a_refused_push_does_not_deadlock_with_another_arena_of_its_pool() {
+    let (done, is_done) = std::sync::mpsc::channel();
+    std::thread::spawn(move || {
+        let gpu = Gpu::noop();
+        let (mut refused, mut other, mut pool) = (gpu.arena(), gpu.arena(), Pool::new());
+        let (id, owned) = (pool.insert(value(1)), pool.insert_owned(value(2)));
+        let mut encoder = gpu.encoder();
+        refused.push_pool(&pool).unwrap();
+        refused.bind_pool(&mut encoder.begin_compute_pass(&Default::default()), 0, &pool).unwrap();
+        pool[id] = value(3);
+        drop(owned);
+        let end = Instant::now() + Duration::from_secs(3);
+        std::thread::scope(|scope| {
+            scope.spawn(|| {
+                while Instant::now() < end {
+                    other.push_pool(&pool).unwrap();
+                }
+            });
+            while Instant::now() < end {
+                refused.push_pool(&pool).unwrap_err();
+            }
+        });
+        done.send(()).unwrap();
+    });
+    is_done.recv_timeout(Duration::from_secs(20)).expect("both threads end");
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::arena::state::Arena;
 use crate::error::Result;
-use crate::store::Log;
+use crate::store::{Log, Slot};
 use crate::uniform::{Uniform, slot_size, with_slot};
 use crate::value::{Entry, Handle};
 
@@ -58,15 +58,31 @@ impl Writer<'_> {
         with_slot(
             value,
             #[inline(always)]
-            |bytes| self.log.push(handle.key.slot, bytes),
+            |bytes| {
+                self.log.push(handle.key.slot, bytes);
+                if self.changes_a_bound_value(handle.key.slot, bytes) {
+                    self.arena.tracker.note_write(handle.key.slot.offset);
+                }
+            },
         );
-        self.arena.tracker.note_write(handle.key.slot.offset);
         Ok(())
+    }
+
+    #[inline(always)]
+    fn changes_a_bound_value(&self, slot: Slot, bytes: &[u8]) -> bool {
+        self.arena.tracker.may_be_bound(slot.offset) && !self.arena.store.holds(slot, bytes)
     }
 }
 
 impl Drop for Writer<'_> {
     fn drop(&mut self) {
+        // A bind cannot see the sets of a writer that is still at work.
+        if self.arena.tracker.has_open_pass() {
+            let sets = self.log.sets(self.arena.store.shadow());
+            for (slot, _) in sets.filter(|&(slot, bytes)| self.changes_a_bound_value(slot, bytes)) {
+                self.arena.tracker.note_earlier_write(slot.offset);
+            }
+        }
         self.arena.store.logs.deliver(std::mem::take(&mut self.log));
     }
 }

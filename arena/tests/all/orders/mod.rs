@@ -2,7 +2,7 @@
 //! calls is never refused.
 
 mod model;
-mod reviewed;
+mod rare;
 mod rig;
 mod right;
 mod stale;

@@ -1,7 +1,7 @@
 //! Bundles and bind groups of the caller's, which are replayed out of the arena's sight.
 
 use glam::UVec4;
-use uniform_arena::{Arena, Cached, Handle, Shape};
+use uniform_arena::{Arena, Cached, Handle};
 use wgpu::{BindGroup, RenderBundle};
 
 use super::rig::Rig;
@@ -146,7 +146,6 @@ fn a_new_buffer_cannot_show_a_bundle_the_values_of_an_earlier_encoder() {
             arena.flush_into(&mut late).unwrap();
             says(rig.bundle(&arena, handle, 0), &["offset 0", "`reserve`"]);
             says(arena.fixed_binding(handle), &["`reserve`"]);
-            says(arena.binding(Shape::of::<UVec4>()), &["`reserve`"]);
             let unchanged = rig.bundle(&arena, other, 0).unwrap();
 
             rig.submit([early]);

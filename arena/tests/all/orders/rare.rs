@@ -1,13 +1,11 @@
-//! Rules that a review of the timeline found broken.
-
-use std::time::{Duration, Instant};
+//! Orders that take several encoders, passes or kinds of call to go wrong.
 
 use glam::UVec4;
 use uniform_arena::{Access, Arena, Batch, Cached, Declarations, Pool, Result, Window};
 use wgpu::{CommandEncoder, RenderPipeline};
 
 use super::rig::{Kind, Rig, Shot, Thing};
-use crate::support::{Driver, Gpu, grow, value};
+use crate::support::{Driver, grow, value};
 
 /// A rig, and an arena that has flushed a handle as 1.
 fn start() -> (Rig, Arena, Thing) {
@@ -320,17 +318,19 @@ fn a_writer_may_set_a_value_to_itself_for_each_pass() {
 
 #[test]
 #[ignore = "needs a Vulkan driver"]
-fn an_upload_may_be_dropped_if_a_later_one_replaces_all_that_it_carried() {
+fn an_own_group_of_a_new_buffer_is_reported_in_an_encoder_that_was_flushed_with_an_older_value() {
     let (rig, mut arena, mut thing) = start();
-    let [mut abandoned, mut retry] = rig.encoders();
+    let [mut early, mut late] = rig.encoders();
+    arena.flush_into(&mut early).unwrap();
     thing.write(&mut arena, 2).unwrap();
-    arena.flush_into(&mut abandoned).unwrap();
-    thing.write(&mut arena, 3).unwrap();
-    arena.flush_into(&mut retry).unwrap();
-    drop(abandoned);
-    let shot = thing.shoot(&rig, &arena, &mut retry).unwrap();
-    rig.submit([retry]);
-    assert_eq!((rig.numbers([shot]), rig.errors()), ([3], vec![]));
+    grow(&mut arena);
+    arena.flush_into(&mut late).unwrap();
+    let group = rig.gpu.own_group(&arena);
+    let set =
+        |pass: &mut wgpu::RenderPass| arena.set_bind_group(pass, 0, &group, [(0, &thing.handle)]);
+    rig.shoot(&mut early, set).unwrap();
+    rig.submit([early, late]);
+    rig.reported(&["offset 0", "ahead of the encoder"]);
 }
 
 #[test]
@@ -352,100 +352,4 @@ fn a_rejected_upload_is_sent_again_though_every_flush_comes_behind_a_pass() {
         shot
     });
     assert_right_or_reported(&rig, Ok(rig.numbers(shots)), [2; 3]);
-}
-
-/// Demands that the last of `count` steps take about as long as the first.
-#[track_caller]
-fn assert_steady(count: u32, mut step: impl FnMut(u32)) {
-    let timed = |number| {
-        let start = Instant::now();
-        step(number);
-        start.elapsed()
-    };
-    let times: Vec<Duration> = (0..count).map(timed).collect();
-    let least = |times: &[Duration]| *times.iter().min().unwrap();
-    let (early, late) = (least(&times[5..25]), least(&times[times.len() - 20..]));
-    assert!(late < 4 * early, "a step took {early:?} at first, and {late:?} after {count}");
-}
-
-#[test]
-fn a_pass_costs_the_same_however_many_flushes_of_its_pool_are_open() {
-    let gpu = Gpu::noop();
-    let (mut arena, mut pool, mut encoder) = (gpu.arena(), Pool::new(), gpu.encoder());
-    let id = pool.insert(value(0));
-    assert_steady(600, |number| {
-        pool.set_if_changed(id, value(number));
-        arena.push_pool(&pool).unwrap();
-        arena.flush_into(&mut encoder).unwrap();
-        arena.bind_pool(&mut encoder.begin_compute_pass(&Default::default()), 0, &pool).unwrap();
-    });
-}
-
-#[test]
-fn a_list_costs_the_same_however_many_lists_of_its_pool_came_before() {
-    let gpu = Gpu::noop();
-    let mut arena = gpu.arena();
-    let mut pool: Pool<UVec4> = (0..4000).map(value).collect();
-    let ids: Vec<_> = pool.ids().collect();
-    assert_steady(4000, |number| {
-        let id = ids[number as usize];
-        pool.set_if_changed(id, UVec4::MAX);
-        arena.push_list(&pool, [id]).unwrap();
-    });
-}
-
-#[test]
-fn abandoned_frames_cost_the_same_each_without_begin_frame() {
-    let gpu = Gpu::noop();
-    let mut arena = gpu.arena();
-    let handle = arena.insert(&value(0)).unwrap();
-    assert_steady(3000, |number| {
-        arena.set(handle, &value(number)).unwrap();
-        arena.flush_into(&mut gpu.encoder()).unwrap();
-    });
-}
-
-#[test]
-fn abandoned_pushes_of_a_pool_take_bounded_memory_without_begin_frame() {
-    let staged = [false, true].map(|flushes| {
-        let gpu = Gpu::noop_with(wgpu::Limits { max_buffer_size: 1 << 20, ..Default::default() });
-        let mut arena = gpu.arena();
-        let mut pool: Pool<[UVec4; 256]> = (0..16).map(|_| [UVec4::ZERO; 256]).collect();
-        let ids: Vec<_> = pool.ids().collect();
-        _ = (1..200).try_for_each(|number| {
-            ids.iter().for_each(|&id| pool[id][0] = value(number));
-            arena.push_pool(&pool)?;
-            if flushes { arena.flush_into(&mut gpu.encoder()).map(drop) } else { Ok(()) }
-        });
-        arena.stats().staging_bytes
-    });
-    assert!(staged.iter().all(|&bytes| bytes < 4 << 20), "{staged:?} for a pool of 64 KiB");
-}
-
-#[test]
-fn a_refused_push_does_not_deadlock_with_another_arena_of_its_pool() {
-    let (done, is_done) = std::sync::mpsc::channel();
-    std::thread::spawn(move || {
-        let gpu = Gpu::noop();
-        let (mut refused, mut other, mut pool) = (gpu.arena(), gpu.arena(), Pool::new());
-        let (id, owned) = (pool.insert(value(1)), pool.insert_owned(value(2)));
-        let mut encoder = gpu.encoder();
-        refused.push_pool(&pool).unwrap();
-        refused.bind_pool(&mut encoder.begin_compute_pass(&Default::default()), 0, &pool).unwrap();
-        pool[id] = value(3);
-        drop(owned);
-        let end = Instant::now() + Duration::from_secs(3);
-        std::thread::scope(|scope| {
-            scope.spawn(|| {
-                while Instant::now() < end {
-                    other.push_pool(&pool).unwrap();
-                }
-            });
-            while Instant::now() < end {
-                refused.push_pool(&pool).unwrap_err();
-            }
-        });
-        done.send(()).unwrap();
-    });
-    is_done.recv_timeout(Duration::from_secs(20)).expect("both threads end");
 }
