@@ -8,7 +8,7 @@ use wgpu::CommandEncoder;
 use super::state::Arena;
 use crate::error::Result;
 use crate::frame::{Fate, Ticket};
-use crate::upload::FlushReport;
+use crate::upload::{Carrier, FlushReport};
 
 impl Arena {
     /// Frees what was pushed, removed or [dropped](crate::Owned) since the last call, lists
@@ -58,7 +58,7 @@ impl Arena {
         let report = match self.find_changes() {
             Some(_) => {
                 self.tracker.timeline().check_flush_into()?;
-                Some(self.prepare(true)?)
+                Some(self.prepare(Carrier::Encoder)?)
             }
             None => None,
         };
@@ -73,8 +73,8 @@ impl Arena {
         Ok(report.unwrap_or_default())
     }
 
-    /// Uploads every change, ahead of all that you have recorded but not submitted. A small upload
-    /// goes as queue writes, and a larger one in a submit of its own.
+    /// Uploads every change, ahead of all that you have recorded but not submitted. It makes a submit
+    /// of its own, or a few queue writes where the upload is small and you keep submitting passes.
     ///
     /// This is the order for a renderer that writes while it records, or has no encoder at hand.
     /// Every draw of the next submit sees the same, latest, value of a handle.
@@ -98,7 +98,10 @@ impl Arena {
     pub fn flush(&mut self) -> Result<FlushReport> {
         let Some(pending_bytes) = self.find_changes() else { return Ok(FlushReport::default()) };
         self.tracker.timeline().check_flush(pending_bytes)?;
-        let report = self.prepare(false)?;
+        // wgpu keeps queue writes until some submit comes.
+        let is_submitting = self.tracker.timeline().take_sign_of_submits();
+        let carrier = if is_submitting { Carrier::QueueIfSmall } else { Carrier::OwnSubmit };
+        let report = self.prepare(carrier)?;
         let number = self.tracker.flush();
         self.commit();
         let receipt = self.receipts.issue(Ticket::Upload(number));
@@ -169,9 +172,9 @@ impl Arena {
     }
 
     /// The last step that can fail: what it stages must be recorded at once.
-    fn prepare(&mut self, is_witnessed: bool) -> Result<FlushReport> {
+    fn prepare(&mut self, carrier: Carrier) -> Result<FlushReport> {
         self.buffers.settle();
-        self.uploader.prepare(&self.gpu, self.store.shadow(), &self.buffers.targets(), is_witnessed)
+        self.uploader.prepare(&self.gpu, self.store.shadow(), &self.buffers.targets(), carrier)
     }
 
     fn commit(&mut self) {

@@ -93,6 +93,8 @@ pub(crate) struct Timeline {
     /// By ticket.
     passes: VecDeque<Pass>,
     next_pass: u64,
+    /// Whether one has been submitted since that was last asked.
+    saw_pass_submitted: bool,
     highest_id: u64,
     /// How many of them have bound something unflushed, or must run before the next upload.
     waiting: usize,
@@ -388,8 +390,16 @@ impl Timeline {
     pub(super) fn submitted(&mut self, ticket: Ticket) -> Option<Mistake> {
         match ticket {
             Ticket::Upload(number) => self.run_upload(number),
-            Ticket::Pass(ticket) => self.take_pass(ticket).and_then(|pass| self.judge(&pass)),
+            Ticket::Pass(ticket) => {
+                self.saw_pass_submitted = true;
+                self.take_pass(ticket).and_then(|pass| self.judge(&pass))
+            }
         }
+    }
+
+    /// Whether the caller has submitted a pass since the last call, as a hidden window does not.
+    pub fn take_sign_of_submits(&mut self) -> bool {
+        std::mem::take(&mut self.saw_pass_submitted)
     }
 
     pub(super) fn dropped(&mut self, ticket: Ticket) {

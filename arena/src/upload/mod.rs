@@ -15,4 +15,4 @@ pub(crate) use fill::fill_new_buffer;
 pub(crate) use load::{Load, PoolCargo};
 pub(crate) use source::{Out, Source};
 pub(crate) use staging::{Staged, Staging};
-pub(crate) use uploader::Uploader;
+pub(crate) use uploader::{Carrier, Uploader};

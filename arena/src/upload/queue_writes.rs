@@ -14,8 +14,8 @@ use crate::gpu::Gpu;
 /// On lavapipe a submit costs 20 µs, and a write under 1 µs more than a copy. On GL a write costs 7.
 const MOST_IN_A_LOAD: usize = 12;
 
-/// wgpu keeps a buffer for each write until some submit comes, and a program that skips its frames
-/// makes none. So after this many writes a load is submitted, however small it is.
+/// wgpu keeps a buffer for each write until it accepts a submit, and while a shader is broken it
+/// accepts none of the caller's. So after this many writes a load is submitted, however small.
 const MOST_WITHOUT_SUBMIT: usize = 512;
 
 #[derive(Debug, Default)]

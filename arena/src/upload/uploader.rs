@@ -16,6 +16,16 @@ use crate::gpu::{Gpu, GpuBuffer};
 use crate::plan::{Changes, Plan, Pricing, ROW, Span, total_len};
 use crate::store::{FastMap, Idle, Shadow};
 
+/// What takes a load to the GPU.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Carrier {
+    /// An encoder of the caller's, whose submit wgpu may reject.
+    Encoder,
+    OwnSubmit,
+    /// The caller's next submit, as queue writes, or else a submit of its own.
+    QueueIfSmall,
+}
+
 #[derive(Debug)]
 pub(crate) struct Uploader {
     pub pricing: Pricing,
@@ -114,15 +124,15 @@ impl Uploader {
     }
 
     /// Adds the arena's own changes to the next load, and does all else that can fail before it is
-    /// [recorded](Self::record). A small one that is for no encoder of the caller's, and so needs no
-    /// witness, is sent at once, and leaves nothing to record.
+    /// [recorded](Self::record). One that goes as queue writes leaves nothing to record.
     pub fn prepare(
         &mut self,
         gpu: &Gpu,
         shadow: &Shadow,
         targets: &[&GpuBuffer],
-        is_witnessed: bool,
+        carrier: Carrier,
     ) -> Result<FlushReport> {
+        let is_witnessed = carrier == Carrier::Encoder;
         self.staging.next.lists_end = self.staging.next.level();
         self.staging.next.is_witnessed = is_witnessed;
         self.all_or_nothing(|uploader| {
@@ -134,7 +144,9 @@ impl Uploader {
                 uploader.staging.next.witness = Some(Witness::new(gpu, bits)?);
             }
             let report = uploader.staging.queued();
-            if !is_witnessed && uploader.queue_writes.try_send(gpu, &uploader.staging.next)? {
+            if carrier == Carrier::QueueIfSmall
+                && uploader.queue_writes.try_send(gpu, &uploader.staging.next)?
+            {
                 uploader.staging.clear_next();
             } else {
                 uploader.staging.close(gpu)?;

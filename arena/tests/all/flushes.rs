@@ -249,48 +249,50 @@ fn resend_all_recovers_from_a_submit_that_wgpu_rejected() {
     assert_eq!(gpu.shown(&arena, handle), value(1));
 }
 
-/// How many submits `work` makes.
-fn submits_in(gpu: &Gpu, work: impl FnOnce()) -> u64 {
-    let count = || -> u64 {
-        let index = format!("{:?}", gpu.queue.submit([]));
-        index.matches(char::is_numeric).collect::<String>().parse().unwrap()
-    };
-    let before = count();
-    work();
-    count() - before - 1
+/// Whether a flush of what `change` does makes a submit.
+fn flush_submits(arena: &mut Arena, change: impl FnOnce(&mut Arena)) -> bool {
+    arena.begin_frame();
+    change(arena);
+    let calls = logged(|| _ = arena.flush().unwrap());
+    calls.iter().any(|(_, call)| call.contains("Queue::submit"))
 }
 
 #[test]
-fn a_small_flush_submits_only_so_often_that_its_writes_cannot_pile_up() {
+fn a_small_flush_makes_no_submit_while_the_caller_makes_them() {
     let gpu = Gpu::noop();
     let mut arena = gpu.arena();
     let handle = arena.insert(&value(0)).unwrap();
-    let mut skip_frames = |frames: u32| {
-        for frame in 1..=frames {
-            arena.begin_frame();
-            arena.set(handle, &value(frame)).unwrap();
-            arena.flush().unwrap();
+    let mut frame = |number: u32, is_drawn: bool| {
+        let submits = flush_submits(&mut arena, |it| it.set(handle, &value(number)).unwrap());
+        if is_drawn {
+            let mut encoder = gpu.encoder();
+            let drawn = gpu.draw(&mut encoder, &arena, handle);
+            gpu.submit(encoder);
+            assert_eq!(drawn.value(), value(number));
         }
+        submits
     };
-    assert_eq!(submits_in(&gpu, || skip_frames(100)), 0);
-    assert_eq!(submits_in(&gpu, || skip_frames(2000)), 4);
-    assert_eq!(gpu.shown(&arena, handle), value(2000));
-
-    arena.insert(&[value(1); 2000]).unwrap();
-    assert_eq!(submits_in(&gpu, || _ = arena.flush().unwrap()), 1);
+    let submits = [frame(1, true), frame(2, true), frame(3, false), frame(4, true)];
+    assert_eq!(submits, [true, false, false, true]);
+    assert!(flush_submits(&mut arena, |it| _ = it.insert(&[value(1); 2000]).unwrap()));
 }
 
 #[test]
-fn a_small_flush_outlasts_a_submit_that_wgpu_rejects() {
+fn small_flushes_neither_get_lost_nor_pile_up_while_wgpu_rejects_every_submit() {
     let gpu = Gpu::noop();
     let mut arena = gpu.arena();
-    let handle = arena.insert(&value(7)).unwrap();
-    arena.flush().unwrap();
-    let scope = gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
-    gpu.submit_to_be_rejected(gpu.encoder());
-    assert!(pollster::block_on(scope.pop()).is_some());
-    arena.begin_frame();
-    assert_eq!(gpu.shown(&arena, handle), value(7));
+    let handle = arena.insert(&value(0)).unwrap();
+    let mut submits = 0;
+    for number in 1..=1100 {
+        submits +=
+            u32::from(flush_submits(&mut arena, |it| it.set(handle, &value(number)).unwrap()));
+        let mut encoder = gpu.encoder();
+        arena.bind(&mut encoder.begin_compute_pass(&Default::default()), 0, handle).unwrap();
+        let scope = gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
+        gpu.submit_to_be_rejected(encoder);
+        assert!(pollster::block_on(scope.pop()).is_some());
+    }
+    assert_eq!((submits, gpu.shown(&arena, handle)), (3, value(1100)));
 }
 
 #[test]

@@ -215,7 +215,7 @@ fn the_memory_of_a_dropped_pool_and_of_a_spike_comes_back() {
         (arena.stats().list_bytes, arena.stats().staging_bytes)
     };
     assert_eq!(bytes_after_a_small_frame(0).0, 512 << 10);
-    assert_eq!((0..70).map(bytes_after_a_small_frame).last(), Some((64 << 10, 4 << 10)));
+    assert_eq!((0..70).map(bytes_after_a_small_frame).last(), Some((64 << 10, 8 << 10)));
 }
 
 #[test]
