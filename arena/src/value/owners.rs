@@ -6,7 +6,7 @@ use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 
-use crate::store::{FastMap, Slot};
+use crate::store::Slot;
 
 /// A claim on a slot of one arena, whatever it holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -21,16 +21,55 @@ static LEDGERS: Mutex<BTreeMap<NonZeroU32, Weak<Mutex<Ledger>>>> = Mutex::new(BT
 
 #[derive(Debug, Default)]
 struct Ledger {
-    claims: FastMap<Slot, Claims>,
+    /// By block and index. A hash map would miss the cache twice as often.
+    claims: Vec<Vec<Option<Claims>>>,
     /// The slots whose count has been down to 0 since the frame began.
     dropped: Vec<Slot>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug)]
 struct Claims {
-    count: usize,
+    slot: Slot,
+    count: u32,
     /// Whether every group that shows the value owns it.
     belongs_to_groups: bool,
+}
+
+impl Ledger {
+    /// None if the value was never owned, or if it was removed and another is owned in its place.
+    fn claims_on(&mut self, slot: Slot) -> Option<&mut Claims> {
+        let place = self.claims.get_mut(slot.block as usize)?.get_mut(slot.index as usize)?;
+        place.as_mut().filter(|claims| claims.slot == slot)
+    }
+
+    /// Counts one more claim on a live value.
+    fn add(&mut self, slot: Slot) -> &mut Claims {
+        let (block, index) = (slot.block as usize, slot.index as usize);
+        self.claims.resize_with(self.claims.len().max(block + 1), Vec::new);
+        let places = &mut self.claims[block];
+        places.resize(places.len().max(index + 1), None);
+        places[index].take_if(|claims| claims.slot != slot);
+        let claims =
+            places[index].get_or_insert(Claims { slot, count: 0, belongs_to_groups: false });
+        claims.count += 1;
+        claims
+    }
+
+    /// Lets go of a slot's claims, and of its block's table if they were the last.
+    fn forget(&mut self, slot: Slot) {
+        let places = &mut self.claims[slot.block as usize];
+        places[slot.index as usize] = None;
+        while places.pop_if(|place| place.is_none()).is_some() {}
+        if places.is_empty() {
+            *places = Vec::new();
+        }
+    }
+
+    fn shrink_to_fit(&mut self) {
+        while self.claims.pop_if(|places| places.is_empty()).is_some() {}
+        self.claims.shrink_to_fit();
+        self.dropped.shrink_to_fit();
+    }
 }
 
 /// Who owns the values of one arena.
@@ -46,38 +85,35 @@ impl Owners {
     }
 
     pub fn add(&self, slot: Slot) -> Owner {
-        self.ledger.lock().claims.entry(slot).or_default().count += 1;
+        self.ledger.lock().add(slot);
         Owner::new(slot, &self.ledger)
     }
 
     /// The first owner of a value that no caller has inserted, and so none will remove.
     pub fn add_for_groups(&self, slot: Slot) -> Owner {
         LEDGERS.lock().entry(self.arena).or_insert_with(|| Arc::downgrade(&self.ledger));
-        self.ledger.lock().claims.insert(slot, Claims { count: 1, belongs_to_groups: true });
+        self.ledger.lock().add(slot).belongs_to_groups = true;
         Owner::new(slot, &self.ledger)
     }
 
     /// Calls `remove` with each slot that has lost its last owner.
     pub fn drain(&self, mut remove: impl FnMut(Slot)) {
-        let Ledger { claims, dropped } = &mut *self.ledger.lock();
-        let before = dropped.len();
-        for slot in dropped.drain(..) {
-            if claims.get(&slot).is_some_and(|claims| claims.count == 0) {
-                claims.remove(&slot);
+        let ledger = &mut *self.ledger.lock();
+        let before = ledger.dropped.len();
+        while let Some(slot) = ledger.dropped.pop() {
+            if ledger.claims_on(slot).is_some_and(|claims| claims.count == 0) {
+                ledger.forget(slot);
                 remove(slot);
             }
         }
         // After a spike, and not in a steady frame, whose drops are about as many as the last's.
-        if dropped.capacity() > 4 * (before + claims.len()).max(256) {
-            dropped.shrink_to_fit();
-            claims.shrink_to_fit();
+        if ledger.dropped.capacity() > 4 * before.max(256) {
+            ledger.shrink_to_fit();
         }
     }
 
     pub fn release_idle(&self) {
-        let Ledger { claims, dropped } = &mut *self.ledger.lock();
-        dropped.shrink_to_fit();
-        claims.shrink_to_fit();
+        self.ledger.lock().shrink_to_fit();
     }
 }
 
@@ -97,7 +133,7 @@ impl Owner {
     /// A share in the value of `key`, if that belongs to the groups that show it.
     pub(crate) fn for_group(key: Key) -> Option<Self> {
         let ledger = LEDGERS.lock().get(&key.arena)?.upgrade()?;
-        ledger.lock().claims.get_mut(&key.slot).filter(|it| it.belongs_to_groups)?.count += 1;
+        ledger.lock().claims_on(key.slot).filter(|it| it.belongs_to_groups)?.count += 1;
         Some(Self::new(key.slot, &ledger))
     }
 
@@ -116,11 +152,11 @@ struct Claim {
 impl Drop for Claim {
     fn drop(&mut self) {
         let Some(ledger) = self.ledger.upgrade() else { return };
-        let Ledger { claims, dropped } = &mut *ledger.lock();
-        let count = &mut claims.get_mut(&self.slot).expect("a claim is counted").count;
-        *count -= 1;
-        if *count == 0 {
-            dropped.push(self.slot);
+        let ledger = &mut *ledger.lock();
+        let Some(claims) = ledger.claims_on(self.slot) else { return };
+        claims.count -= 1;
+        if claims.count == 0 {
+            ledger.dropped.push(self.slot);
         }
     }
 }
