@@ -145,7 +145,8 @@ fn watching_a_frame_allocates_only_its_receipts() {
         entries: &[wgpu::BindGroupEntry { binding: 0, resource }],
     });
     let mut allocations_in_a_frame = |through_arena: bool| {
-        let [mut upload, mut passes] = [(); 2].map(|()| device.create_command_encoder(&Default::default()));
+        let [mut upload, mut passes] =
+            [(); 2].map(|()| device.create_command_encoder(&Default::default()));
         let mut count = measure(|| {
             arena.begin_frame();
             handles.iter().step_by(7).for_each(|handle| arena.set(handle, &OBJECT).unwrap());
@@ -184,7 +185,8 @@ fn the_memory_of_dropped_owners_and_groups_comes_back() {
     let mut bytes_left_by = |owners: usize, groups: usize| {
         let spike = measure(|| {
             let owned: Vec<_> = (0..owners).map(|_| arena.insert_owned(&OBJECT).unwrap()).collect();
-            let groups: Vec<_> = owned[..groups].iter().map(|it| layout.group().value(0, it)).collect();
+            let groups: Vec<_> =
+                owned[..groups].iter().map(|it| layout.group().value(0, it)).collect();
             let mut encoder = device.create_command_encoder(&Default::default());
             let mut pass = encoder.begin_compute_pass(&Default::default());
             groups.iter().for_each(|group| arena.bind_group(&mut pass, 0, group).unwrap());

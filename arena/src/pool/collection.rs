@@ -43,7 +43,7 @@ pub struct Pool<T> {
     /// An arena takes these through `&self`.
     pub(super) changed: Mutex<Changed>,
     /// Made when the first value is owned.
-    owners: Option<Box<Owners>>,
+    pub(super) owners: Option<Box<Owners>>,
 }
 
 impl<T> Pool<T> {
@@ -247,9 +247,7 @@ impl<T> Pool<T> {
     /// The values that have lost their owners, if there may be any.
     #[inline]
     pub(super) fn dropped(&self) -> Option<Arc<Dropped>> {
-        let owners = self.owners.as_ref().filter(|owners| owners.has_news())?;
-        let same_bytes = &mut self.changed.lock().same_bytes;
-        Some(owners.dropped(|index| same_bytes.insert(index)))
+        self.owners.as_ref().filter(|owners| owners.has_news()).map(|owners| owners.dropped())
     }
 
     pub(super) fn len_without(&self, dropped: Option<&Dropped>) -> usize {

@@ -5,7 +5,7 @@ use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 
-use super::slot_set::SlotSet;
+use super::slot_set::{SlotSet, WORD};
 use crate::plan::ones;
 
 /// What the owners of one value share.
@@ -47,6 +47,8 @@ pub(super) struct Owners {
     taken: Vec<u32>,
     /// An iterator keeps the one that it started with.
     dropped: Mutex<Arc<Dropped>>,
+    /// Those of them that the pool's readers have not been told of.
+    pub untold: Mutex<SlotSet>,
 }
 
 impl Owners {
@@ -76,8 +78,8 @@ impl Owners {
         claim.is_some_and(|claim| claim.strong_count() == 0)
     }
 
-    /// Those that have been dropped by now. `on_new` gets each slot once.
-    pub fn dropped(&self, mut on_new: impl FnMut(u32)) -> Arc<Dropped> {
+    /// Those that have been dropped by now.
+    pub fn dropped(&self) -> Arc<Dropped> {
         let mut known = self.dropped.lock();
         for index in self.inbox.slots.lock().drain(..) {
             if self.is_dropped(index) && !known.slots.contains(index) {
@@ -85,7 +87,7 @@ impl Owners {
                 slots.make_room(index);
                 slots.insert(index);
                 *count += 1;
-                on_new(index);
+                self.untold.lock().insert_mask(index, 1 << (index % WORD));
             }
         }
         Arc::clone(&known)
@@ -133,6 +135,7 @@ impl Owners {
         self.claims.truncate(count as usize);
         self.claims.shrink_to_fit();
         self.taken.shrink_to_fit();
+        self.untold.get_mut().shrink_to(count);
         self.inbox.slots.lock().shrink_to_fit();
         Arc::make_mut(self.dropped.get_mut()).slots.shrink_to(count);
     }

@@ -65,8 +65,14 @@ impl<T> Pool<T> {
 
     /// Brings every backlog up to date. None may be locked.
     pub(crate) fn hand_over_changes(&self) {
-        self.dropped();
-        self.changed.lock().hand_over();
+        let mut changed = self.changed.lock();
+        if let Some(owners) = self.owners.as_ref().filter(|owners| owners.has_news()) {
+            owners.dropped();
+            let mut untold = owners.untold.lock();
+            changed.same_bytes.insert_all(&untold);
+            untold.clear();
+        }
+        changed.hand_over();
     }
 
     /// Writes the indices of `ids` to `memory` from `start` on, unless the pool lacks one of them.
@@ -127,4 +133,25 @@ fn no_memory(ids: usize) -> Error {
         "split it, and see that it ends",
         problem,
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_reader_of_everything_learns_of_an_equal_value_and_of_a_drop() {
+        let mut pool = Pool::new();
+        let (equal, owned) = (pool.insert(1_u32), pool.insert_owned(2));
+        pool.insert(3);
+        let readers = [pool.add_reader(), pool.add_reader_of_bytes()];
+        let news = |pool: &Pool<u32>| {
+            pool.hand_over_changes();
+            readers.each_ref().map(|reader| std::mem::take(&mut *reader.slots()).len())
+        };
+        assert_eq!(news(&pool), [3, 3]);
+        pool.set_if_changed(equal, 1);
+        drop(owned);
+        assert_eq!([news(&pool), news(&pool)], [[2, 0], [0, 0]]);
+    }
 }

@@ -20,7 +20,8 @@ impl Store {
             Lifetime::Frame => stamp == slots.frame_stamp(),
             Lifetime::UntilRemoved => {
                 stamp > slots.newest_dead[block]
-                    || slots.claims.get(block).and_then(|it| it.stamps.get(slot.index as usize)) == Some(&stamp)
+                    || slots.claims.get(block).and_then(|it| it.stamps.get(slot.index as usize))
+                        == Some(&stamp)
             }
         }
     }

@@ -132,7 +132,8 @@ impl Slots {
 
     /// Returns how many blocks are left. Dead handles may name the others, so `newest_dead` stays.
     pub fn forget_last_unused_blocks(&mut self) -> usize {
-        let blocks = self.claims.iter().rposition(|claims| claims.owned != 0).map_or(0, |last| last + 1);
+        let blocks =
+            self.claims.iter().rposition(|claims| claims.owned != 0).map_or(0, |last| last + 1);
         self.claims.truncate(blocks);
         self.claims.shrink_to_fit();
         self.unused_blocks.retain(|&block| (block as usize) < blocks);
