@@ -42,7 +42,8 @@ impl Costs {
         per_packed_byte: 0.3,
     };
 
-    /// From the same benchmarks on an NVIDIA H100 under Vulkan.
+    /// From one short run of the upload benchmarks on a shared NVIDIA H100, under Vulkan with driver
+    /// 580.178.04, and with up to 100,000 values in slots of 256 bytes.
     pub(crate) const HARDWARE: Self = Self {
         // 1,000 lone copies take 3.5 ms, most of it on the GPU, which waits for each in turn.
         per_copy: 3500.0,
