@@ -158,6 +158,9 @@ def ratios() -> Iterator[Ratio]:
     yield Ratio("Packing", "pack/10000", "arena", Peers("The faster of encase and crevice", ["encase", "crevice"]))
     allocators = Peers("slotmap and offset-allocator", ["slotmap+offset-allocator"])
     yield Ratio("`insert` and `remove`", "churn/100000/1000", "arena", allocators)
+    for threads, name in [(1, "one thread"), (2, "two threads")]:
+        own_call = Peers("`set_bind_group`", ["set_bind_group"])
+        yield Ratio(f"`bind`, on {name}", f"record/20000/{threads}", "arena", own_call, "floor 0.91")
     yield Ratio("Filling a batch on two threads", "threads/100000", "2", Peers("One thread", ["1"]))
 
 

@@ -9,6 +9,7 @@ mod frames;
 mod gpu;
 mod objects;
 mod packing;
+mod recording;
 mod scaling;
 mod scene;
 mod suite;
@@ -23,6 +24,7 @@ fn main() {
         frames::run(suite);
         churn::run(suite);
         draws::run(suite);
+        recording::run(suite);
         threads::run(suite);
         scaling::run(suite);
     });

@@ -1,5 +1,8 @@
 //! A small picture to draw into and read back.
 
+#[path = "plain.rs"]
+pub mod plain;
+
 /// For shaders: `corner(vertex, cell)` gives, for vertices 0 to 2, a triangle that covers just
 /// one pixel. Cells are numbered row by row, from the top left.
 const CELLS: &str = "
@@ -21,18 +24,7 @@ impl Canvas {
     pub const SIDE: u32 = 64;
 
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
-        let texture = device.create_texture(&wgpu::TextureDescriptor {
-            label: Some("canvas"),
-            size: wgpu::Extent3d { width: Self::SIDE, height: Self::SIDE, ..Default::default() },
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format: Self::FORMAT,
-            usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
-            view_formats: &[],
-            #[cfg(not(feature = "wgpu-30"))]
-            texture_binding_view_dimension: None,
-        });
+        let texture = plain::texture(device, Self::FORMAT, [Self::SIDE; 2], plain::TARGET);
         Self { device: device.clone(), queue: queue.clone(), texture }
     }
 
@@ -46,35 +38,8 @@ impl Canvas {
         wgsl: &str,
         groups: &[&wgpu::BindGroupLayout],
     ) -> wgpu::RenderPipeline {
-        let module = &self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
-            label: None,
-            source: wgpu::ShaderSource::Wgsl([wgsl, CELLS].concat().into()),
-        });
-        let layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            bind_group_layouts: &groups.iter().copied().map(Some).collect::<Vec<_>>(),
-            ..Default::default()
-        });
-        self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: None,
-            layout: Some(&layout),
-            vertex: wgpu::VertexState {
-                module,
-                entry_point: None,
-                compilation_options: Default::default(),
-                buffers: &[],
-            },
-            fragment: Some(wgpu::FragmentState {
-                module,
-                entry_point: None,
-                compilation_options: Default::default(),
-                targets: &[Some(Self::FORMAT.into())],
-            }),
-            primitive: Default::default(),
-            depth_stencil: None,
-            multisample: Default::default(),
-            multiview_mask: None,
-            cache: None,
-        })
+        let (wgsl, layout) = ([wgsl, CELLS].concat(), plain::layout(&self.device, groups));
+        plain::pipeline(&self.device, &wgsl, &layout, Self::FORMAT, Default::default())
     }
 
     pub fn texture(&self) -> &wgpu::Texture {
@@ -83,15 +48,7 @@ impl Canvas {
 
     /// Begins a pass that clears the canvas to zeros.
     pub fn pass<'a>(&self, encoder: &'a mut wgpu::CommandEncoder) -> wgpu::RenderPass<'a> {
-        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-                view: &self.texture.create_view(&Default::default()),
-                depth_slice: None,
-                resolve_target: None,
-                ops: Default::default(),
-            })],
-            ..Default::default()
-        })
+        plain::pass(encoder, &self.texture.create_view(&Default::default()), Default::default())
     }
 
     /// Submits `encoder`, waits, and returns the pixels row by row.
@@ -102,12 +59,7 @@ impl Canvas {
             usage: wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
             mapped_at_creation: false,
         });
-        let layout = wgpu::TexelCopyBufferLayout {
-            bytes_per_row: Some(Self::SIDE * 4),
-            ..Default::default()
-        };
-        let target = wgpu::TexelCopyBufferInfo { buffer, layout };
-        encoder.copy_texture_to_buffer(self.texture.as_image_copy(), target, self.texture.size());
+        plain::copy_rows(&mut encoder, &self.texture, buffer);
         encoder.map_buffer_on_submit(buffer, wgpu::MapMode::Read, .., Result::unwrap);
         self.queue.submit([encoder.finish()]);
         self.device.poll(wgpu::PollType::wait_indefinitely()).unwrap();

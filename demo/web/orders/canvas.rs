@@ -7,6 +7,9 @@ use wgpu::{BufferUsages, CommandEncoder, Device, Queue, TextureFormat, TextureUs
 
 use crate::platform;
 
+#[path = "../../../arena/examples/common/plain.rs"]
+mod plain;
+
 const FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
 const WIDTH: u32 = 16;
 
@@ -28,40 +31,13 @@ pub struct Canvas {
 
 impl Canvas {
     pub fn new(device: &Device, queue: &Queue) -> Self {
-        let view =
-            texture(device, FORMAT, TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC);
+        let view = texture(device, FORMAT, plain::TARGET);
         Self { device: device.clone(), queue: queue.clone(), view }
     }
 
     pub fn pipeline(&self, color: &str, group: &wgpu::BindGroupLayout) -> wgpu::RenderPipeline {
-        let source = wgpu::ShaderSource::Wgsl([color, SHADER].concat().into());
-        let module =
-            &self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
-        let layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            bind_group_layouts: &[Some(group)],
-            ..Default::default()
-        });
-        self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: None,
-            layout: Some(&layout),
-            vertex: wgpu::VertexState {
-                module,
-                entry_point: None,
-                compilation_options: Default::default(),
-                buffers: &[],
-            },
-            fragment: Some(wgpu::FragmentState {
-                module,
-                entry_point: None,
-                compilation_options: Default::default(),
-                targets: &[Some(FORMAT.into())],
-            }),
-            primitive: Default::default(),
-            depth_stencil: None,
-            multisample: Default::default(),
-            multiview_mask: None,
-            cache: None,
-        })
+        let (wgsl, layout) = ([color, SHADER].concat(), plain::layout(&self.device, &[group]));
+        plain::pipeline(&self.device, &wgsl, &layout, FORMAT, Default::default())
     }
 
     pub fn encoder(&self) -> CommandEncoder {
@@ -78,7 +54,7 @@ impl Canvas {
 
     /// Begins a pass that can change only one pixel.
     pub fn pass<'a>(&self, encoder: &'a mut CommandEncoder, pixel: usize) -> wgpu::RenderPass<'a> {
-        let mut pass = self.begin(encoder, wgpu::LoadOp::Load);
+        let mut pass = plain::pass(encoder, &self.view, wgpu::LoadOp::Load);
         pass.set_viewport(pixel as f32, 0.0, 1.0, 1.0, 0.0, 1.0);
         pass
     }
@@ -86,10 +62,9 @@ impl Canvas {
     /// Waits for the GPU, returns the red of each pixel, and clears them all to zero.
     pub async fn take_pixels(&self) -> Result<Vec<u8>> {
         let buffer = &self.buffer(BufferUsages::MAP_READ | BufferUsages::COPY_DST);
-        let (texture, mut encoder) = (self.view.texture(), self.encoder());
-        let target = wgpu::TexelCopyBufferInfo { buffer, layout: Default::default() };
-        encoder.copy_texture_to_buffer(texture.as_image_copy(), target, texture.size());
-        self.begin(&mut encoder, wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT));
+        let mut encoder = self.encoder();
+        plain::copy_rows(&mut encoder, self.view.texture(), buffer);
+        plain::pass(&mut encoder, &self.view, wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT));
         self.queue.submit([encoder.finish()]);
 
         let (sender, receiver) = mpsc::channel();
@@ -118,35 +93,8 @@ impl Canvas {
             mapped_at_creation: false,
         })
     }
-
-    fn begin<'a>(
-        &self,
-        encoder: &'a mut CommandEncoder,
-        load: wgpu::LoadOp<wgpu::Color>,
-    ) -> wgpu::RenderPass<'a> {
-        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-                view: &self.view,
-                depth_slice: None,
-                resolve_target: None,
-                ops: wgpu::Operations { load, store: wgpu::StoreOp::Store },
-            })],
-            ..Default::default()
-        })
-    }
 }
 
 pub fn texture(device: &Device, format: TextureFormat, usage: TextureUsages) -> wgpu::TextureView {
-    let texture = device.create_texture(&wgpu::TextureDescriptor {
-        label: None,
-        size: wgpu::Extent3d { width: WIDTH, ..Default::default() },
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format,
-        usage,
-        view_formats: &[],
-        texture_binding_view_dimension: None,
-    });
-    texture.create_view(&Default::default())
+    plain::texture(device, format, [WIDTH, 1], usage).create_view(&Default::default())
 }

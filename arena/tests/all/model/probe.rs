@@ -7,6 +7,7 @@ use std::ops::Range;
 use uniform_arena::{Arena, Shape};
 use wgpu::{BindGroupLayout, Buffer, CommandEncoder, RenderPass, RenderPipeline, ShaderStages};
 
+use crate::pixels::canvas::plain;
 use crate::support::Gpu;
 
 const SIDE: u32 = 128;
@@ -46,18 +47,8 @@ pub struct Probe {
 
 impl Probe {
     pub fn new(gpu: Gpu) -> Self {
-        let picture = gpu.device.create_texture(&wgpu::TextureDescriptor {
-            label: Some("rows"),
-            size: wgpu::Extent3d { width: SIDE, height: SIDE, depth_or_array_layers: 1 },
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format: wgpu::TextureFormat::Rgba32Uint,
-            usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
-            view_formats: &[],
-            #[cfg(not(feature = "wgpu-30"))]
-            texture_binding_view_dimension: None,
-        });
+        let format = wgpu::TextureFormat::Rgba32Uint;
+        let picture = plain::texture(&gpu.device, format, [SIDE; 2], plain::TARGET);
         Self { gpu, picture, pipelines: RefCell::default(), value_pipelines: RefCell::default() }
     }
 
@@ -76,27 +67,14 @@ impl Probe {
     /// Records one pass, and a copy of the pixels that it drew.
     pub fn record(&self, encoder: &mut CommandEncoder, draw: impl FnOnce(&mut Pass<'_>)) -> Buffer {
         let view = self.picture.create_view(&Default::default());
-        let ops = Default::default();
-        let target = wgpu::RenderPassColorAttachment {
-            view: &view,
-            depth_slice: None,
-            resolve_target: None,
-            ops,
-        };
-        let descriptor =
-            wgpu::RenderPassDescriptor { color_attachments: &[Some(target)], ..Default::default() };
-        let mut pass =
-            Pass { wgpu: encoder.begin_render_pass(&descriptor), probe: self, pixels: 0 };
+        let wgpu = plain::pass(encoder, &view, Default::default());
+        let mut pass = Pass { wgpu, probe: self, pixels: 0 };
         draw(&mut pass);
         let height = pass.pixels / SIDE + 1;
         drop(pass);
 
-        let size = wgpu::Extent3d { height: height.min(SIDE), ..self.picture.size() };
-        let buffer = self.gpu.read_back(encoder, (size.height * SIDE * 16).into());
-        let layout =
-            wgpu::TexelCopyBufferLayout { bytes_per_row: Some(SIDE * 16), ..Default::default() };
-        let target = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
-        encoder.copy_texture_to_buffer(self.picture.as_image_copy(), target, size);
+        let buffer = self.gpu.read_back(encoder, (height.min(SIDE) * SIDE * 16).into());
+        plain::copy_rows(encoder, &self.picture, &buffer);
         buffer
     }
 
@@ -111,41 +89,15 @@ impl Probe {
     }
 
     fn compile(&self, read: &str, group: &BindGroupLayout) -> RenderPipeline {
-        let device = &self.gpu.device;
-        let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor {
-            label: Some(read),
-            source: wgpu::ShaderSource::Wgsl(
-                format!("const SIDE = {SIDE}u; {read} {SHADER}").into(),
-            ),
-        });
-        let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            bind_group_layouts: &[Some(group)],
-            ..Default::default()
-        });
-        device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: None,
-            layout: Some(&layout),
-            vertex: wgpu::VertexState {
-                module,
-                entry_point: None,
-                compilation_options: Default::default(),
-                buffers: &[],
-            },
-            fragment: Some(wgpu::FragmentState {
-                module,
-                entry_point: None,
-                compilation_options: Default::default(),
-                targets: &[Some(self.picture.format().into())],
-            }),
-            primitive: wgpu::PrimitiveState {
-                topology: wgpu::PrimitiveTopology::PointList,
-                ..Default::default()
-            },
-            depth_stencil: None,
-            multisample: Default::default(),
-            multiview_mask: None,
-            cache: None,
-        })
+        let (device, points) = (&self.gpu.device, wgpu::PrimitiveTopology::PointList);
+        let wgsl = format!("const SIDE = {SIDE}u; {read} {SHADER}");
+        plain::pipeline(
+            device,
+            &wgsl,
+            &plain::layout(device, &[group]),
+            self.picture.format(),
+            points,
+        )
     }
 }
 

@@ -1,7 +1,7 @@
 //! Real shaders draw what the arena holds, and every pixel is compared with one worked out here.
 
 #[path = "../../../examples/common/canvas.rs"]
-mod canvas;
+pub mod canvas;
 mod groups;
 mod lists;
 mod per_draw;
