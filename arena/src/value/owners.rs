@@ -23,7 +23,8 @@ static LEDGERS: Mutex<BTreeMap<NonZeroU32, Weak<Mutex<Ledger>>>> = Mutex::new(BT
 struct Ledger {
     /// By block and index. A hash map would miss the cache twice as often.
     claims: Vec<Vec<Option<Claims>>>,
-    /// The slots whose count has been down to 0 since the frame began.
+    /// The slot of each claim that was dropped in this frame. It is counted down at the end, where
+    /// no lock keeps the cache misses from overlapping.
     dropped: Vec<Slot>,
 }
 
@@ -101,7 +102,9 @@ impl Owners {
         let ledger = &mut *self.ledger.lock();
         let before = ledger.dropped.len();
         while let Some(slot) = ledger.dropped.pop() {
-            if ledger.claims_on(slot).is_some_and(|claims| claims.count == 0) {
+            let Some(claims) = ledger.claims_on(slot) else { continue };
+            claims.count -= 1;
+            if claims.count == 0 {
                 ledger.forget(slot);
                 remove(slot);
             }
@@ -151,12 +154,8 @@ struct Claim {
 
 impl Drop for Claim {
     fn drop(&mut self) {
-        let Some(ledger) = self.ledger.upgrade() else { return };
-        let ledger = &mut *ledger.lock();
-        let Some(claims) = ledger.claims_on(self.slot) else { return };
-        claims.count -= 1;
-        if claims.count == 0 {
-            ledger.dropped.push(self.slot);
+        if let Some(ledger) = self.ledger.upgrade() {
+            ledger.lock().dropped.push(self.slot);
         }
     }
 }
