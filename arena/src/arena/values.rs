@@ -69,11 +69,16 @@ impl Arena {
     ) -> Result<()> {
         let handle = *handle.as_handle();
         self.check_part(handle, slot_size::<T>())?;
-        // Inlined, the value goes from registers to its slot.
+        let slot = handle.key.slot;
+        if self.tracker.may_be_bound(slot.offset) {
+            self.set_bound(slot, value);
+            return Ok(());
+        }
+        // Inlined, and compared with nothing, the value goes from registers to its slot.
         with_slot(
             value,
             #[inline(always)]
-            |bytes| self.write(handle.key.slot, 0, bytes),
+            |bytes| self.store.write(slot, 0..bytes.len()).copy_from_slice(bytes),
         );
         Ok(())
     }
@@ -235,6 +240,12 @@ impl Arena {
             self.tracker.note_write(slot.offset);
         }
         out.copy_from_slice(bytes);
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn set_bound<T: Uniform>(&mut self, slot: Slot, value: &T) {
+        with_slot(value, |bytes| self.write(slot, 0, bytes));
     }
 
     /// Checks that a value has the bytes `part`, and replaces them with what `pack` writes.
