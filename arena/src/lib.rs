@@ -74,6 +74,7 @@
 //! | Have a value removed when its node is dropped | [`Owned`] |
 //! | Change a part of a large value, or store only its start | [`Arena::set_field`] and [`Arena::insert_with_room`] |
 //! | Read a value back | [`Arena::get`] and [`Unpack`](trait@Unpack) |
+//! | Have a pool culled, sorted and drawn for you | [`Drawable`], [`Arena::push_visible`] and [`Arena::draw_visible`] |
 //! | Draw values that live for one frame | [`Arena::push_values`] |
 //! | Let a shader index a pool | [`Arena::bind_pool`] |
 //! | Write from several threads | [`Pool::chunks_mut`] and [`Arena::writer`] |
@@ -108,6 +109,8 @@ pub extern crate wgpu_31 as wgpu;
 
 #[cfg(feature = "__gpu")]
 mod arena;
+#[cfg(feature = "__gpu")]
+mod cull;
 mod declare;
 #[cfg(feature = "__gpu")]
 mod draw;
@@ -153,6 +156,7 @@ pub use uniform_arena_derive::Unpack;
 #[doc(inline)]
 pub use {
     arena::{Arena, ArenaBuilder, Cached, Chunk, Pushes, Stats, Writer},
+    cull::{Drawable, Mesh, Sphere, View, Visible},
     draw::{List, ListLayout},
     gpu::Pass,
     group::{Group, GroupLayout, GroupLayoutBuilder},

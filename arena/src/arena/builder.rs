@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use wgpu::{BufferUsages, Device, Queue, ShaderStages};
 
 use super::state::{Arena, DEFAULT_CAPACITY};
+use crate::cull::Scenes;
 use crate::draw::{Form, ListOptions, Lists};
 use crate::error::{Error, Result};
 use crate::frame::{Timeline, Tracker};
@@ -40,6 +41,7 @@ pub struct ArenaBuilder {
     visibility: ShaderStages,
     usage: BufferUsages,
     lists: ListOptions,
+    cull_on_gpu: Option<bool>,
 }
 
 impl Default for ArenaBuilder {
@@ -51,6 +53,7 @@ impl Default for ArenaBuilder {
             visibility: ShaderStages::VERTEX_FRAGMENT | ShaderStages::COMPUTE,
             usage: BufferUsages::empty(),
             lists: ListOptions { access: None, window_bytes: DEFAULT_LIST_WINDOW },
+            cull_on_gpu: None,
         }
     }
 }
@@ -117,6 +120,15 @@ impl ArenaBuilder {
         Self { lists: ListOptions { window_bytes: bytes, ..self.lists }, ..self }
     }
 
+    /// Has [`push_visible`](Arena::push_visible) always cull on the GPU, or never. By default it
+    /// does where the device can and the pool is large enough to gain.
+    ///
+    /// `true` needs Vulkan, Metal or WebGPU, lists in storage, and a device that was requested with
+    /// `Features::INDIRECT_FIRST_INSTANCE`. A view from back to front is still left to the CPU.
+    pub fn cull_on_gpu(self, on_gpu: bool) -> Self {
+        Self { cull_on_gpu: Some(on_gpu), ..self }
+    }
+
     /// Creates the arena.
     ///
     /// # Errors
@@ -145,6 +157,7 @@ impl ArenaBuilder {
             uploader: Uploader::new(Pricing { costs: gpu.can.costs(), forced: None }),
             buffers: ValueBuffers::new(buffer, self.usage),
             lists: Lists::new(&gpu, form, 0),
+            scenes: Scenes::new(&gpu.can, form, self.cull_on_gpu)?,
             gpu,
             owners: Owners::new(id),
             #[cfg(feature = "reflect")]

@@ -19,6 +19,7 @@ impl Arena {
     /// An upload that is still in an encoder then is sent again by the next flush.
     pub fn begin_frame(&mut self) {
         self.tracker.begin_frame();
+        self.scenes.begin_frame();
         self.lists.begin_frame();
         self.catch_up();
         // Pools may have given their changes to an upload that was never flushed.
@@ -56,7 +57,7 @@ impl Arena {
     /// [`Error::Device`](crate::Error::Device) if the device has no memory for the upload.
     pub fn flush_into(&mut self, encoder: &mut CommandEncoder) -> Result<FlushReport> {
         self.catch_up();
-        let report = match self.find_changes() {
+        let report = match self.find_changes()? {
             Some(_) => {
                 self.tracker.timeline().check_flush_into()?;
                 Some(self.prepare(Carrier::Encoder)?)
@@ -99,7 +100,7 @@ impl Arena {
     pub fn flush(&mut self) -> Result<FlushReport> {
         self.catch_up();
         self.take_back_rejected_values();
-        let Some(pending_bytes) = self.find_changes() else { return Ok(FlushReport::default()) };
+        let Some(pending_bytes) = self.find_changes()? else { return Ok(FlushReport::default()) };
         self.tracker.timeline().check_flush(pending_bytes)?;
         // wgpu keeps queue writes until some submit comes.
         let is_submitting = self.tracker.timeline().take_sign_of_submits();
@@ -176,10 +177,11 @@ impl Arena {
     }
 
     /// Returns how many bytes are waiting, if a flush has anything to do.
-    fn find_changes(&mut self) -> Option<u64> {
+    fn find_changes(&mut self) -> Result<Option<u64>> {
+        self.scenes.culler.stage(&self.gpu, &mut self.uploader.staging)?;
         self.store.changes(&mut self.uploader.changes);
         let (bytes, queued) = (self.uploader.changes.bytes, self.uploader.staging.queued());
-        (bytes > 0 || queued.commands > 0).then_some(bytes + queued.uploaded_bytes)
+        Ok((bytes > 0 || queued.commands > 0).then_some(bytes + queued.uploaded_bytes))
     }
 
     /// The last step that can fail: what it stages must be recorded at once.

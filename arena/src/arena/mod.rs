@@ -22,6 +22,7 @@ mod stats;
 mod threads;
 mod unpack;
 mod values;
+mod visible;
 
 pub use builder::ArenaBuilder;
 pub use cached::Cached;

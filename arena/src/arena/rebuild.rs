@@ -43,6 +43,7 @@ impl Arena {
         self.check_records_on(&gpu)?;
         let (alignment, capacity) = (self.store.alignment(), self.store.capacity());
         let form = Form::new(&gpu.can, self.lists.form.options, alignment)?;
+        let scenes = self.scenes.successor(&gpu.can, form)?;
         let buffer = ValueBuffers::create(&gpu, capacity, self.buffers.extra_usage)?;
         fill_new_buffer(&gpu, &buffer.raw, &self.store)?;
         let tracker = Tracker::new(self.tracker.timeline().successor(), alignment, capacity);
@@ -53,6 +54,7 @@ impl Arena {
         self.buffers.rebuild(&gpu, buffer);
         self.uploader = Uploader::new(Pricing { costs: gpu.can.costs(), ..self.uploader.pricing });
         self.lists = Lists::new(&gpu, form, self.lists.next_number());
+        self.scenes.rebuild(scenes);
         let largest = gpu.can.limits.max_buffer_size / u64::from(alignment) * u64::from(alignment);
         self.ceiling = u64::from(self.ceiling).min(largest) as u32;
         self.gpu = gpu;

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::num::NonZeroU32;
 
+use crate::cull::Scenes;
 use crate::draw::Lists;
 use crate::error::{Error, Result};
 use crate::frame::{Fate, Tracker};
@@ -36,6 +37,7 @@ pub struct Arena {
     pub(super) uploader: Uploader,
     pub(super) buffers: ValueBuffers,
     pub(super) lists: Lists,
+    pub(super) scenes: Scenes,
     pub(super) owners: Owners,
     /// The records that GL would misread, some of which may have been removed since.
     #[cfg(feature = "reflect")]

@@ -35,7 +35,7 @@ impl Arena {
             capacity: self.store.capacity().into(),
             shadow_bytes: shadow.bytes(),
             staging_bytes: uploader.bytes() + for_writes,
-            list_bytes: self.lists.bytes(),
+            list_bytes: self.lists.bytes() + self.scenes.culler.bytes(),
             ..Stats::default()
         };
         for allocation in self.store.allocations() {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 use wgpu::BufferUsages;
 
+use super::bounds::BoundsCopy;
 use super::ids::{IDS_IN_A_ROW, Ids, SentIds};
 use crate::error::{Error, Result};
 use crate::frame::{Readers, Timeline, Tracker, UPLOADS_TOLD_APART};
@@ -53,6 +54,8 @@ pub(crate) struct PoolCopy {
     pub backlog: Backlog,
     pub(super) buffers: Option<Buffers>,
     sent_ids: SentIds,
+    /// Only for a pool that the GPU culls.
+    pub(super) bounds: BoundsCopy,
     /// Whether the buffers may hold anything at all.
     is_outdated: bool,
     /// How many slots the pool had, if it has been pushed in this frame.
@@ -77,6 +80,7 @@ impl PoolCopy {
             backlog: pool.add_reader_of_bytes(),
             buffers: None,
             sent_ids: SentIds::default(),
+            bounds: BoundsCopy::default(),
             is_outdated: false,
             pushed_slots: None,
             uploads: Uploads::new(),
@@ -217,6 +221,7 @@ impl PoolCopy {
     /// Has the next update send `cargo` again.
     pub fn lose(&mut self, cargo: PoolCargo) {
         match cargo {
+            PoolCargo::Bounds { first, mask } => self.bounds.owed.insert_mask(first, mask),
             PoolCargo::Slots { first, mask } if self.lists.is_empty() => {
                 self.backlog.slots().insert_mask(first, mask);
                 self.sent_ids.lose(first, mask);
@@ -233,6 +238,9 @@ impl PoolCopy {
         self.lists.clear();
         if let Some(values) = self.buffers.as_mut().and_then(|it| Arc::get_mut(&mut it.values)) {
             values.groups.begin_frame();
+        }
+        if let Some(bounds) = self.bounds.buffer.as_mut().and_then(Arc::get_mut) {
+            bounds.groups.begin_frame();
         }
     }
 }

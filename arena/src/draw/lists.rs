@@ -10,11 +10,12 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 use wgpu::BindGroup;
 
+use super::bounds::{Bounds, BoundsCopy};
 use super::copies::{PoolCopy, StagedUpdate, Update, Uploads};
 use super::form::{Form, INDEX_BYTES, Selector};
 use super::pages::{Pages, Room, SPLIT_THE_LIST, Spot};
 use super::pieces::{Pieces, stage_values};
-use super::placed::{Entry, Placed, Start, Windows};
+use super::placed::{Entry, ONLY_THE_GPU_KNOWS, Placed, Start, Windows};
 use super::turns::Turns;
 use crate::error::{Error, Result, Subject};
 use crate::frame::{Readers, Timeline, Tracker};
@@ -23,7 +24,7 @@ use crate::plan::ROW;
 use crate::pool::{Id, Identity, Pool};
 use crate::store::{FastMap, Idle};
 use crate::uniform::Uniform;
-use crate::upload::{Load, PoolCargo, Staged, Uploader};
+use crate::upload::{Load, PoolCargo, Source, Staged, Uploader};
 use crate::value::{Access, BatchLayout};
 
 /// What a list or a pool's copy is counted as against the frame's ceiling, beside its bytes.
@@ -87,15 +88,29 @@ impl Lists {
         pool: &Pool<T>,
         ids: impl Iterator<Item: Borrow<Id<T>>>,
     ) -> Result<u32> {
+        let each = self.bytes_for_each(self.form.elements::<T>(&gpu.can)?);
+        let most = gpu.can.ceiling(self.form.access).bytes / each;
+        self.push_slots(gpu, uploader, tracker, pool, |log, start| {
+            pool.find_indices(ids.take(most as usize + 1), log, start)
+        })
+    }
+
+    /// `find` writes occupied slots of `pool` to the log, from a start on, and says where they end.
+    pub fn push_slots<T: Uniform>(
+        &mut self,
+        gpu: &Gpu,
+        uploader: &mut Uploader,
+        tracker: &Tracker,
+        pool: &Pool<T>,
+        find: impl FnOnce(&mut Vec<u32>, usize) -> Result<usize>,
+    ) -> Result<u32> {
         let (elements, access) = (self.form.elements::<T>(&gpu.can)?, self.form.access);
         self.check_ceiling(gpu)?;
-        let each = if access == Access::Storage { INDEX_BYTES } else { elements.stride };
-        let most = gpu.can.ceiling(access).bytes / u64::from(each);
-        let kept = self.log.len();
-        let found = pool.find_indices(ids.take(most as usize + 1), &mut self.log, self.logged);
+        let (each, kept) = (self.bytes_for_each(elements), self.log.len());
+        let found = find(&mut self.log, self.logged);
         let pushed = found.and_then(|end| {
             let logged = self.logged..end;
-            gpu.can.ceiling(access).check(logged.len() as u64 * u64::from(each), SPLIT_THE_LIST)?;
+            gpu.can.ceiling(access).check(logged.len() as u64 * each, SPLIT_THE_LIST)?;
             match access {
                 Access::Storage => self.push_indices(gpu, uploader, tracker, pool, logged),
                 Access::Uniform => {
@@ -136,6 +151,44 @@ impl Lists {
         let update = self.stage_update(gpu, uploader, tracker, pool, true)?;
         self.commit_update(tracker, pool, update);
         Ok(())
+    }
+
+    /// Room for what the GPU writes. A list that is pushed to a part of it takes all of it.
+    pub fn find_room(&self, gpu: &Gpu, len: u64) -> Result<Spot> {
+        self.pages.find(gpu, Access::Storage, Room { len, align: ROW.into(), reach: len })
+    }
+
+    /// A list that the next upload will cull into `spot`. Returns the buffer of its `bounds`.
+    pub fn push_culled<T: Uniform>(
+        &mut self,
+        gpu: &Gpu,
+        uploader: &mut Uploader,
+        tracker: &Tracker,
+        pool: &Pool<T>,
+        bounds: Bounds<'_, impl Source>,
+        spot: Spot,
+    ) -> Result<Arc<GpuBuffer>> {
+        self.check_ceiling(gpu)?;
+        let update = self.stage_update(gpu, uploader, tracker, pool, false)?;
+        let values = Arc::clone(&update.staged.buffers.values);
+        let group = self.group::<T>(gpu, &values, &spot, true)?;
+        let copy = self.copies.get_mut(&pool.identity()).expect("it was staged");
+        let is_anew = matches!(update.staged.update, Update::Anew { .. });
+        let sent = if is_anew { &mut BoundsCopy::default() } else { &mut copy.bounds };
+        let bounds = sent.stage(gpu, uploader, pool.identity(), bounds)?;
+
+        let position = self.entries.len();
+        let copy = self.commit_update(tracker, pool, update);
+        copy.lists.push(position);
+        copy.bounds.commit(Arc::clone(&bounds));
+        // A cull reads the bounds as it runs, so no earlier upload can be repeated behind it.
+        copy.last_upload = tracker.next_upload();
+        copy.uploads.push(copy.last_upload);
+        copy.uploads.dedup();
+        let uploads = copy.uploads.clone();
+        let start = Start::Culled { offset: spot.offset, slots: pool.slot_count() as u32 };
+        self.add(tracker, group, values, spot, start, uploads);
+        Ok(bounds)
     }
 
     /// A list as indices into the copy of its pool.
@@ -260,6 +313,11 @@ impl Lists {
         Ok((len / stride) as u32)
     }
 
+    /// What a pool's list takes for each id.
+    fn bytes_for_each<T>(&self, elements: BatchLayout<T>) -> u64 {
+        if self.form.access == Access::Storage { INDEX_BYTES } else { elements.stride }.into()
+    }
+
     /// The bytes from the indices of one uniform window to those of the next.
     fn index_step<T>(&self, elements: BatchLayout<T>) -> u32 {
         (Form::index_window(elements).size as u32).next_multiple_of(self.form.alignment)
@@ -335,8 +393,14 @@ impl Lists {
             let mut is_refused = outdates_binds && timeline.any_unflushed(&copy.readers);
             for &position in &copy.lists {
                 let Entry::Placed(list) = &self.entries[position] else { continue };
-                let Start::Indices { logged, .. } = &list.start else { continue };
-                if self.log[logged.clone()].iter().any(|&index| changed.contains(index)) {
+                let shows_a_change = match &list.start {
+                    Start::Indices { logged, .. } => {
+                        self.log[logged.clone()].iter().any(|&index| changed.contains(index))
+                    }
+                    Start::Culled { slots, .. } => first_changed < *slots,
+                    Start::Values { .. } | Start::Windows(_) => false,
+                };
+                if shows_a_change {
                     is_refused |= timeline.any_unflushed(&list.readers);
                     outdated_lists.push(position);
                 }
@@ -378,6 +442,9 @@ impl Lists {
             self.made_bytes += counted(pending.staged.buffers.bytes());
             copy.lists.clear();
             copy.readers = Readers::default();
+        }
+        if matches!(pending.staged.update, Update::Anew { .. }) {
+            copy.bounds = BoundsCopy::default();
         }
         copy.commit(pool, pending.staged, timeline);
         copy
@@ -456,6 +523,7 @@ impl Lists {
                 let within = position % windows.len;
                 (within, windows.indices.is_some(), Some(windows.offsets(position - within)))
             }
+            Start::Culled { .. } => unreachable!("{ONLY_THE_GPU_KNOWS}"),
         };
         let selector = Selector { only: Some(only), has_pool };
         Ok((self.form.list_group::<T>(gpu, &list.values, &list.page, selector)?, offsets))
@@ -485,8 +553,10 @@ impl Lists {
 impl Lists {
     pub fn begin_frame(&mut self) {
         let needed = self.logged + self.entries.len();
-        self.idle
-            .note_use(needed.max(4096) as u64, (self.log.len() + self.entries.capacity()) as u64);
+        self.idle.note_use(
+            needed.max(4096) as u64,
+            (self.log.capacity() + self.entries.capacity()) as u64,
+        );
         self.first_number = self.next_number();
         self.entries.clear();
         (self.logged, self.made_bytes, self.replaced_bytes) = (0, 0, 0);
@@ -509,7 +579,8 @@ impl Lists {
 
     pub fn bytes(&self) -> u64 {
         let copies = self.copies.values().flat_map(|copy| &copy.buffers);
-        copies.map(|buffers| buffers.bytes()).sum::<u64>() + self.pages.bytes()
+        let bounds = self.copies.values().flat_map(|copy| &copy.bounds.buffer).map(|it| it.size());
+        copies.map(|buffers| buffers.bytes()).chain(bounds).sum::<u64>() + self.pages.bytes()
     }
 
     fn shrink_tables(&mut self) {

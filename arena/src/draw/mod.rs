@@ -8,6 +8,7 @@
 //! range. The group then has no dynamic offset, and wgpu skips it when it is repeated. Without
 //! storage, a list is its values in order, seen through one uniform window at a time.
 
+mod bounds;
 mod copies;
 mod form;
 mod ids;
@@ -18,7 +19,10 @@ mod pieces;
 mod placed;
 mod turns;
 
+pub(crate) use bounds::{BOUNDS_BYTES, Bounds};
 pub(crate) use form::{Form, INDICES_BINDING, ListOptions, SELECTOR_BINDING};
 pub use list::{List, ListLayout};
 pub(crate) use lists::Lists;
+pub(crate) use pages::Spot;
 pub(crate) use placed::Placed;
+pub(crate) use turns::Turns;

@@ -27,11 +27,11 @@ pub(super) struct Room {
 }
 
 /// Room that has been found, and is not [taken](Pages::take) yet.
-#[derive(Debug)]
-pub(super) struct Spot {
+#[derive(Clone, Debug)]
+pub(crate) struct Spot {
     pub page: Arc<GpuBuffer>,
     pub offset: u64,
-    end: u64,
+    pub end: u64,
 }
 
 #[derive(Debug)]
@@ -57,7 +57,7 @@ impl Pages {
 
     pub fn take(&mut self, Spot { page: buffer, end: used, .. }: &Spot) {
         match self.0.iter_mut().find(|page| Arc::ptr_eq(&page.buffer, buffer)) {
-            Some(page) => page.used = *used,
+            Some(page) => page.used = page.used.max(*used),
             None => {
                 self.0.push(Page { buffer: Arc::clone(buffer), used: *used, idle: Idle::default() })
             }
@@ -96,8 +96,11 @@ impl Pages {
         let ceiling = gpu.can.ceiling(access);
         ceiling.check(needed, SPLIT_THE_LIST)?;
         let size = ceiling.size_for(needed.max(self.used()).max(SMALLEST_PAGE));
-        let usage =
-            if access == Access::Storage { BufferUsages::STORAGE } else { BufferUsages::UNIFORM };
+        let usage = match (access, gpu.can.lack_for_indirect_draws) {
+            (Access::Storage, None) => BufferUsages::STORAGE | BufferUsages::INDIRECT,
+            (Access::Storage, Some(_)) => BufferUsages::STORAGE,
+            (Access::Uniform, _) => BufferUsages::UNIFORM,
+        };
         GpuBuffer::new(gpu, "lists", size, usage)
     }
 }

@@ -3,12 +3,14 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use wgpu::{BindGroup, RenderPass};
+use wgpu::{BindGroup, Buffer, RenderPass};
 
 use super::copies::Uploads;
 use crate::frame::Readers;
 use crate::gpu::GpuBuffer;
 use crate::value::windows_over;
+
+pub(super) const ONLY_THE_GPU_KNOWS: &str = "no `List` names the positions of a culled list";
 
 /// One of this frame's lists.
 #[derive(Debug)]
@@ -41,6 +43,11 @@ pub(super) enum Start {
         instance: u32,
     },
     Windows(Windows),
+    /// Where the GPU will write its arguments and then its indices, which are below `slots`.
+    Culled {
+        offset: u64,
+        slots: u32,
+    },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -69,19 +76,54 @@ impl Placed {
         pass: &mut RenderPass<'pass>,
         index: u32,
         range: Range<u32>,
+        draw: impl FnMut(&mut RenderPass<'pass>, Range<u32>),
+    ) {
+        self.draw_more(pass, index, range, &mut None, draw);
+    }
+
+    /// The same, where group `index` may already show the window that starts at `shown`.
+    #[inline(always)]
+    pub fn draw_more<'pass>(
+        &self,
+        pass: &mut RenderPass<'pass>,
+        index: u32,
+        range: Range<u32>,
+        shown: &mut Option<u32>,
         mut draw: impl FnMut(&mut RenderPass<'pass>, Range<u32>),
     ) {
         match self.start {
             Start::Indices { instance, .. } | Start::Values { instance } => {
-                pass.set_bind_group(index, &self.group, &[]);
+                self.bind_whole(pass, index, shown);
                 draw(pass, instance + range.start..instance + range.end);
             }
             Start::Windows(windows) => {
                 for (first, instances) in windows_over(range, windows.len) {
-                    pass.set_bind_group(index, &self.group, &windows.offsets(first));
+                    if shown.replace(first) != Some(first) {
+                        pass.set_bind_group(index, &self.group, &windows.offsets(first));
+                    }
                     draw(pass, instances);
                 }
             }
+            Start::Culled { .. } => unreachable!("{ONLY_THE_GPU_KNOWS}"),
+        }
+    }
+
+    /// Sets group `index` for a list that the GPU fills, and returns where its arguments start.
+    pub fn bind_culled(
+        &self,
+        pass: &mut RenderPass<'_>,
+        index: u32,
+        shown: &mut Option<u32>,
+    ) -> (&Buffer, u64) {
+        let Start::Culled { offset, .. } = self.start else { unreachable!("it has no arguments") };
+        self.bind_whole(pass, index, shown);
+        (&self.page.raw, offset)
+    }
+
+    #[inline(always)]
+    fn bind_whole(&self, pass: &mut RenderPass<'_>, index: u32, shown: &mut Option<u32>) {
+        if shown.replace(0).is_none() {
+            pass.set_bind_group(index, &self.group, &[]);
         }
     }
 }

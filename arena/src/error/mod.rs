@@ -1,6 +1,7 @@
 //! Everything that can go wrong: one type, with a file for the words of each area.
 
 mod checks;
+mod culling;
 mod device;
 mod lists;
 mod order;

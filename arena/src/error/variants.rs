@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Debug, Display};
 
+use super::culling;
 use super::device::{self, Cause, DeviceFault};
 use super::lists;
 use super::order;
@@ -98,6 +99,52 @@ pub enum Error {
         len: u64,
         /// How often `begin_frame` has been called since it was pushed.
         frames_ago: u64,
+    },
+
+    /// An object names a mesh that the pool of meshes does not contain.
+    #[error(fmt = culling::dead_mesh)]
+    #[non_exhaustive]
+    DeadMesh {
+        /// The type of the pool's objects.
+        pool: &'static str,
+        /// The [index](crate::Id::index) of one that has the mesh.
+        index: u32,
+        /// The index of the mesh.
+        mesh: u32,
+    },
+
+    /// An object names a mesh whose levels or ranges cannot be drawn.
+    #[error(fmt = culling::bad_mesh)]
+    #[non_exhaustive]
+    BadMesh {
+        /// The type of the pool's objects.
+        pool: &'static str,
+        /// The [index](crate::Id::index) of one that has the mesh.
+        index: u32,
+        /// The index of the mesh.
+        mesh: u32,
+        /// What is wrong, and the cure.
+        problem: Box<str>,
+    },
+
+    /// An object's centre is not finite, or its radius is negative or not a number.
+    #[error(fmt = culling::bad_bounds)]
+    #[non_exhaustive]
+    BadBounds {
+        /// The type of the pool's objects.
+        pool: &'static str,
+        /// The [index](crate::Id::index) of the object.
+        index: u32,
+        /// Its centre and radius, in words.
+        bounds: Box<str>,
+    },
+
+    /// A view's matrix or eye is not finite, or it needs an eye and has none.
+    #[error(fmt = culling::bad_view)]
+    #[non_exhaustive]
+    BadView {
+        /// What is wrong, and the cure.
+        problem: Box<str>,
     },
 
     /// A value does not fit one binding.

@@ -23,6 +23,8 @@ pub(crate) struct Capabilities {
     pub visibility: ShaderStages,
     /// OpenGL without storage in the vertex stage reports the fragment stage's limit.
     has_storage_in_every_stage: bool,
+    /// What an indirect draw of a list needs, and the device lacks.
+    pub lack_for_indirect_draws: Option<&'static str>,
 }
 
 impl Capabilities {
@@ -40,6 +42,7 @@ impl Capabilities {
             is_software: info.device_type == wgpu::DeviceType::Cpu,
             visibility,
             has_storage_in_every_stage: probe.is_ok(),
+            lack_for_indirect_draws: lack_for_indirect_draws(device, info.backend),
         })
     }
 
@@ -49,6 +52,11 @@ impl Capabilities {
 
     pub fn is_gl(&self) -> bool {
         self.backend == Backend::Gl
+    }
+
+    /// WebGL2 has none. wgpu does not check, and the call panics.
+    pub fn has_base_vertex(&self) -> bool {
+        !(self.is_gl() && cfg!(target_family = "wasm"))
     }
 
     pub fn costs(&self) -> Costs {
@@ -158,6 +166,21 @@ impl Ceiling {
     pub fn size_for(self, needed: u64) -> u64 {
         needed.next_power_of_two().min(self.bytes)
     }
+}
+
+fn lack_for_indirect_draws(device: &Device, backend: Backend) -> Option<&'static str> {
+    // On Direct3D 12 a shader sees the first instance only under a flag that a device does not
+    // reveal. GL orders only the next use of a buffer after a shader's writes.
+    if matches!(backend, Backend::Dx12 | Backend::Gl) {
+        return Some("Vulkan, Metal or WebGPU");
+    }
+    if !device.features().contains(Features::INDIRECT_FIRST_INSTANCE) {
+        return Some("a device that was requested with `Features::INDIRECT_FIRST_INSTANCE`");
+    }
+    let usage = wgpu::BufferUsages::INDIRECT;
+    let probe =
+        wgpu::BufferDescriptor { label: Some("probe"), size: 16, usage, mapped_at_creation: false };
+    attempt(device, backend, || device.create_buffer(&probe)).err().map(|_| "indirect draws")
 }
 
 fn check_visibility(visibility: ShaderStages, features: Features) -> Result<()> {

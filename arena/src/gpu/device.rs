@@ -132,7 +132,7 @@ impl Gpu {
 }
 
 #[cold]
-fn failure(bytes: u64, error: wgpu::Error) -> Error {
+pub(crate) fn failure(bytes: u64, error: wgpu::Error) -> Error {
     let fault = match error {
         wgpu::Error::OutOfMemory { .. } => DeviceFault::OutOfMemory,
         _ => DeviceFault::Refused,

@@ -42,6 +42,10 @@ pub(crate) enum GroupKey {
         size: u32,
         selector: [u32; 4],
     },
+    Cull {
+        scratch: u64,
+        page: u64,
+    },
 }
 
 #[derive(Debug)]

@@ -13,7 +13,7 @@ mod version;
 
 pub(crate) use buffer::GpuBuffer;
 pub(crate) use capabilities::{Capabilities, Ceiling};
-pub(crate) use device::Gpu;
+pub(crate) use device::{Gpu, failure};
 pub(crate) use groups::{GroupKey, Lease};
 pub use pass::Pass;
 pub(crate) use pass::sealed::Pass as SealedPass;

@@ -27,7 +27,7 @@ pub(super) enum Command {
     Dispatch {
         pipeline: ComputePipeline,
         group: BindGroup,
-        workgroups: u32,
+        workgroups: [u32; 2],
     },
 }
 
@@ -39,20 +39,35 @@ impl Command {
         }
     }
 
-    pub fn record<'a>(&self, encoder: &mut CommandEncoder, staged: impl Fn(usize) -> &'a Buffer) {
-        match self {
-            Self::Clear { target, offset, len } => {
-                encoder.clear_buffer(target, *offset, Some(*len))
-            }
-            Self::Copy { chunk, source, target, offset, len } => {
-                encoder.copy_buffer_to_buffer(staged(*chunk), *source, target, *offset, *len);
-            }
-            Self::Move { from, to } => encoder.copy_buffer_to_buffer(from, 0, to, 0, from.size()),
-            Self::Dispatch { pipeline, group, workgroups } => {
-                let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
-                pass.set_pipeline(pipeline);
-                pass.set_bind_group(0, group, &[]);
-                pass.dispatch_workgroups(*workgroups, 1, 1);
+    /// Neighbouring dispatches share a pass, which costs more than any of them.
+    pub fn record_all<'a>(
+        commands: &[Self],
+        encoder: &mut CommandEncoder,
+        staged: impl Fn(usize) -> &'a Buffer,
+    ) {
+        let is_dispatch = |command: &Self| matches!(command, Self::Dispatch { .. });
+        for run in commands.chunk_by(|a, b| is_dispatch(a) && is_dispatch(b)) {
+            match &run[0] {
+                Self::Clear { target, offset, len } => {
+                    encoder.clear_buffer(target, *offset, Some(*len))
+                }
+                Self::Copy { chunk, source, target, offset, len } => {
+                    encoder.copy_buffer_to_buffer(staged(*chunk), *source, target, *offset, *len);
+                }
+                Self::Move { from, to } => {
+                    encoder.copy_buffer_to_buffer(from, 0, to, 0, from.size())
+                }
+                Self::Dispatch { .. } => {
+                    let mut pass =
+                        encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
+                    for command in run {
+                        if let Self::Dispatch { pipeline, group, workgroups: [x, y] } = command {
+                            pass.set_pipeline(pipeline);
+                            pass.set_bind_group(0, group, &[]);
+                            pass.dispatch_workgroups(*x, *y, 1);
+                        }
+                    }
+                }
             }
         }
     }

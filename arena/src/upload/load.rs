@@ -36,6 +36,8 @@ impl Chunk {
 pub(crate) enum PoolCargo {
     /// Some of the 64 slots from `first` on.
     Slots { first: u32, mask: u64 },
+    /// The bounds in some of the 64 places from `first` on.
+    Bounds { first: u32, mask: u64 },
     /// All of its old buffer, to a larger one.
     Everything,
 }
@@ -86,7 +88,7 @@ impl Load {
 
     /// Records the commands, and has wgpu map the buffers again once they have run.
     pub(super) fn record(&mut self, encoder: &mut CommandEncoder, maps_chunks: bool) {
-        self.commands.iter().for_each(|it| it.record(encoder, |chunk| &self.chunks[chunk].buffer));
+        Command::record_all(&self.commands, encoder, |chunk| &self.chunks[chunk].buffer);
         let witness = self.witness.as_ref().filter(|_| self.is_witnessed);
         witness.inspect(|witness| witness.record(encoder));
 

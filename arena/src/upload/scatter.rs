@@ -119,7 +119,7 @@ impl Scatter {
                 commands.push(Command::Dispatch {
                     pipeline,
                     group,
-                    workgroups: workgroups(changes),
+                    workgroups: [workgroups(changes), 1],
                 });
             }
         }

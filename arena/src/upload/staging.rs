@@ -3,7 +3,7 @@
 //! wgpu's `StagingBelt` cannot shrink or record a lost upload again, and costs two extra copies in
 //! a browser.
 
-use wgpu::{Buffer, BufferUsages, BufferViewMut, WriteOnly};
+use wgpu::{BindGroup, Buffer, BufferUsages, BufferViewMut, ComputePipeline, WriteOnly};
 
 use super::command::{Command, FlushReport};
 use super::load::{Chunk, Level, Load};
@@ -139,6 +139,18 @@ impl Staging {
             [command].into_iter(),
             FlushReport { route: Route::OneCopy, ..Default::default() },
         );
+    }
+
+    /// Has the next flush run a compute shader, behind all that is staged so far.
+    pub fn queue_dispatch(
+        &mut self,
+        pipeline: &ComputePipeline,
+        group: &BindGroup,
+        workgroups: [u32; 2],
+    ) {
+        let command =
+            Command::Dispatch { pipeline: pipeline.clone(), group: group.clone(), workgroups };
+        self.queue([command].into_iter(), FlushReport::default());
     }
 
     /// What a flush would do now.
