@@ -1,8 +1,10 @@
 //! What the arena asks of the heap. A binary of its own, since it replaces the allocator.
 
 use allocation_counter::measure;
-use glam::Mat4;
-use uniform_arena::{Access, Arena, GroupLayout, Handle, Pool, Route};
+use glam::{Mat4, Vec3};
+use uniform_arena::{
+    Access, Arena, Drawable, GroupLayout, Handle, Id, Mesh, Pool, Route, Sphere, Uniform, View,
+};
 
 /// 128 bytes.
 type Object = [Mat4; 2];
@@ -223,4 +225,99 @@ fn abandoned_flushes_leave_nothing_behind_without_begin_frame() {
     };
     abandon(10);
     assert_eq!(measure(|| abandon(1000)).bytes_current, 0);
+}
+
+#[derive(Clone, Copy, Uniform)]
+struct Prop {
+    position: Vec3,
+    #[uniform(skip)]
+    mesh: Id<Mesh>,
+}
+
+impl Drawable for Prop {
+    type Key = u32;
+
+    fn key(&self) -> u32 {
+        self.mesh.index() % 10
+    }
+
+    fn mesh(&self) -> Id<Mesh> {
+        self.mesh
+    }
+
+    fn bounds(&self) -> Sphere {
+        Sphere::new(self.position, 0.01)
+    }
+}
+
+/// `count` of them, in `meshes` of two levels each.
+fn props(count: usize, meshes: u32) -> (Pool<Prop>, Pool<Mesh>) {
+    let mesh = Mesh::indices(0..9, 0).beyond(50.0, Mesh::vertices(0..3));
+    let (meshes, mut rng): (Pool<Mesh>, _) =
+        ((0..meshes).map(|_| mesh).collect(), fastrand::Rng::with_seed(1));
+    let prop = |_| Prop {
+        position: Vec3::X * 2.0 * rng.f32(),
+        mesh: meshes.id_at(rng.u32(..meshes.len() as u32)).unwrap(),
+    };
+    ((0..count).map(prop).collect(), meshes)
+}
+
+#[test]
+fn views_allocate_nothing_once_frames_have_settled() {
+    let required_features = wgpu::Features::INDIRECT_FIRST_INSTANCE;
+    let (device, queue) =
+        wgpu::Device::noop(&wgpu::DeviceDescriptor { required_features, ..Default::default() });
+    let camera = View::new(Mat4::IDENTITY.to_cols_array()).eye(Vec3::ZERO);
+    for (access, on_gpu) in
+        [(Access::Storage, false), (Access::Uniform, false), (Access::Storage, true)]
+    {
+        let builder = Arena::builder().list_access(access).cull_on_gpu(on_gpu);
+        let (mut arena, (mut props, meshes)) =
+            (builder.build(&device, &queue).unwrap(), props(5000, 20));
+        let mut ids: Vec<_> = props.ids().step_by(50).collect();
+        let mut allocations_in_a_frame = |_| {
+            let ours = measure(|| {
+                arena.begin_frame();
+                // Each is replaced by one with its neighbour's key and mesh.
+                let mut mesh = props[ids[ids.len() - 1]].mesh;
+                for id in &mut ids {
+                    let mut prop = props.remove(*id).unwrap();
+                    std::mem::swap(&mut prop.mesh, &mut mesh);
+                    *id = props.insert(prop);
+                }
+                for view in [camera, camera.sides_only(), camera.back_to_front()] {
+                    arena.push_visible(&props, &meshes, view).unwrap();
+                }
+            });
+            arena.flush().unwrap();
+            device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+            ours.count_total
+        };
+        assert_eq!((0..12).map(&mut allocations_in_a_frame).skip(8).collect::<Vec<_>>(), [0; 4]);
+    }
+}
+
+#[test]
+fn the_index_of_a_pool_is_at_most_48_bytes_an_object() {
+    let (device, queue) = wgpu::Device::noop(&Default::default());
+    let nothing = View::new(Mat4::IDENTITY.to_cols_array()).layers(0);
+    for meshes in [100, 2000] {
+        let (mut arena, (mut props, meshes)) =
+            (Arena::new(&device, &queue), props(100_000, meshes));
+        // The pool's copy is no part of it.
+        arena.push_list(&props, props.ids().take(0)).unwrap();
+        let held = measure(|| _ = arena.push_visible(&props, &meshes, nothing).unwrap());
+        let per_object = held.bytes_current as f64 / props.len() as f64;
+        println!("{per_object:.1} bytes an object in {} meshes", meshes.len());
+        assert!((24.0..=48.0).contains(&per_object));
+
+        props.retain(|id, _| id.index() < 100);
+        arena.push_list(&props, props.ids().take(0)).unwrap();
+        let freed = measure(|| _ = arena.push_visible(&props, &meshes, nothing).unwrap());
+        let for_slots = 8 * props.slot_count() as i64;
+        assert!(
+            held.bytes_current + freed.bytes_current < for_slots + 100_000,
+            "it follows what is live"
+        );
+    }
 }

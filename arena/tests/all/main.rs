@@ -36,3 +36,4 @@ mod support;
 mod threads;
 mod unpack;
 mod versions;
+mod visible;

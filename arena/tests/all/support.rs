@@ -57,7 +57,7 @@ impl Driver {
         let backends = self.backends();
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
             backends,
-            // Nothing here draws indirectly, and on OpenGL 3.3 its compute shader loses the device.
+            // On OpenGL 3.3, the compute shader that checks indirect draws loses the device.
             flags: wgpu::InstanceFlags::default() - wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL,
             ..wgpu::InstanceDescriptor::new_without_display_handle()
         });

@@ -1,0 +1,62 @@
+//! What only pictures can tell of the GPU's cull, beside the model.
+
+use super::stage::{Path, Pushed, Stage, VIEWS};
+use super::world::{CELLS, Dot, FEW_CELLS, Sight, World};
+use crate::support::Driver;
+
+/// Dots share pixels, where the last one drawn stays.
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn both_draw_in_one_order_which_moves_do_not_change() {
+    let stage = Stage::open(Driver::Vulkan, Path::Gpu);
+    let mut arenas = [Path::Storage, Path::Gpu].map(|path| stage.gpu.build(path.builder()));
+    let mut world = World::new(7, 600);
+    let mut picture = |world: &World, mut sight: Sight| {
+        sight.cells = FEW_CELLS;
+        let [on_cpu, on_gpu] = arenas.each_mut().map(|arena| {
+            arena.begin_frame();
+            let (view, mut encoder) =
+                (Pushed::new(arena, world, sight, 0).unwrap(), stage.gpu.encoder());
+            arena.flush_into(&mut encoder).unwrap();
+            stage.draw(&mut encoder, arena, &[view]).unwrap();
+            stage.submit_and_read(encoder)
+        });
+        assert!(on_cpu == on_gpu, "{sight:?}");
+        on_cpu
+    };
+    let before = picture(&world, Sight::of_everything());
+    assert!(before[..FEW_CELLS as usize].iter().all(|pixel| pixel[3] == 255));
+    world.dots.values_mut().for_each(|dot| dot.center = -dot.center);
+    assert!(picture(&world, Sight::of_everything()) == before);
+    for _ in 0..40 {
+        world.change();
+        let sight = world.random_sight();
+        picture(&world, sight);
+    }
+}
+
+/// More views than a job holds, of more tiles than a scan has lanes.
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn many_views_of_a_large_pool_each_get_their_own_list() {
+    let stage = Stage::open(Driver::Vulkan, Path::Gpu);
+    let (mut arena, mut world) = (stage.gpu.arena(), World::new(3, 0));
+    for _ in 0..CELLS {
+        world.spawn();
+        let hidden = Dot { layers: 0, ..*world.dots.values().last().unwrap() };
+        world.dots.extend([hidden; 20]);
+    }
+    for _ in 0..2 {
+        arena.begin_frame();
+        let views = Vec::from_iter((0..20).map(|number| {
+            let sight = std::iter::repeat_with(|| world.random_sight())
+                .find(|it| !it.back_to_front)
+                .unwrap();
+            Pushed::new(&mut arena, &world, sight, number % VIEWS).unwrap()
+        }));
+        assert!(views.iter().all(|view| view.visible.on_gpu()));
+        assert!(
+            views.chunks(VIEWS).map(|views| stage.show(&mut arena, views)).sum::<usize>() > 500
+        );
+    }
+}
