@@ -206,6 +206,57 @@ def features(count: int) -> Iterator[Ratio]:
     yield Ratio("A batch's windows", draws, "arena-batch", Peers("Windows by hand", ["windows"]))
 
 
+CULLERS = {"cpu": "On the CPU", "gpu": "On the GPU", "sorted": "Sorted", "careful": "Careful", "by-hand": "Cull by hand"}
+
+
+class Crowd(NamedTuple):
+    """The work of a true frame."""
+
+    count: int
+    changes: int
+    meshes: int = 100
+    change: str = "moved"
+
+    def work(self) -> str:
+        return f"culled/{self.count}in{self.meshes}/{self.changes}{self.change}"
+
+    def label(self) -> str:
+        meshes = "" if self.meshes == 100 else f" in {self.meshes:,} meshes"
+        share = "all" if self.changes == self.count else f"{100 * self.changes / self.count:g}%"
+        return f"{self.count:,}{meshes}, {share} {self.change}"
+
+
+USUAL, VARIED = Crowd(100_000, 1000), Crowd(100_000, 1000, meshes=2000)
+CROWDS = [
+    Crowd(2000, 20),
+    Crowd(10_000, 100),
+    *(crowd._replace(change=change) for crowd in [USUAL, VARIED] for change in ["moved", "replaced"]),
+    Crowd(100_000, 100_000),
+    Crowd(1_000_000, 1000),
+]
+
+
+def culled_ratios() -> Iterator[Ratio]:
+    def both(crowd: Crowd, peer: str, **targets: str) -> Iterator[Ratio]:
+        for ours, target in targets.items():
+            label = f"{crowd.label()}, {ours.upper()}"
+            yield Ratio(label, crowd.work(), ours, Peers(CULLERS[peer], [peer]), target)
+
+    yield from both(USUAL, "sorted", cpu="floor 9, goal 20", gpu="floor 25, goal 50")
+    yield from both(USUAL, "careful", cpu="floor 2.7, goal 5", gpu="floor 9, goal 16")
+    yield from both(USUAL, "by-hand", gpu="floor 0.75, goal 1")
+    yield from both(VARIED, "careful", cpu="floor 2.4, goal 4", gpu="floor 6, goal 12")
+    yield from both(Crowd(100_000, 100_000), "careful", cpu="floor 1.3, goal 2", gpu="floor 1.2, goal 2")
+    yield from both(Crowd(1_000_000, 1000), "careful", gpu="floor 50, goal 100")
+    yield from both(Crowd(10_000, 100), "careful", cpu="floor 1.8, goal 3", gpu="floor 2.5, goal 5")
+    yield from both(Crowd(2000, 20), "careful", cpu="floor 1.1, goal 2", gpu="floor 1.1, goal 2")
+    for moved in [USUAL, VARIED]:
+        replaced = moved._replace(change="replaced")
+        for ours in ["cpu", "gpu"]:
+            peers = Peers("Moving as many", [ours], moved.work())
+            yield Ratio(f"{replaced.label()}, {ours.upper()}", replaced.work(), ours, peers, "floor 0.33")
+
+
 def read(log: Path) -> Iterator[Pass]:
     header, *lines = map(json.loads, log.read_text().splitlines())
     for _, rows in groupby(lines, lambda line: line["pass"]):
@@ -302,20 +353,34 @@ def upload_table(passes: list[Pass]) -> Table:
     return times_table("Upload alone, of 100,000 objects: CPU µs (until done)", columns, rows)
 
 
-def measured_ratios(passes: list[Pass]) -> Iterator[tuple[Ratio, list[str]]]:
+def measured_ratios(passes: list[Pass], wanted: Iterable[Ratio]) -> Iterator[tuple[Ratio, list[str]]]:
     """Each ratio is taken within a pass, since a machine's speed drifts between them."""
-    for ratio in ratios():
+    for ratio in wanted:
         if found := sorted(value for each in passes if (value := ratio.of(each))):
             spread = f"{number(found[0])}–{number(found[-1])}" if len(found) > 1 else ""
             yield ratio, [ratio.label, ratio.peers.label, number(median(found)) + "×", spread]
 
 
 def ratios_table(passes: list[Pass]) -> Table:
-    return Table(["Work", "Against", "Speed", "Range"], [row for _, row in measured_ratios(passes)], 2)
+    return Table(["Work", "Against", "Speed", "Range"], [row for _, row in measured_ratios(passes, ratios())], 2)
+
+
+def culled_table(passes: list[Pass]) -> Table:
+    def cell(crowd: Crowd, name: str) -> str:
+        time = median_time(passes, crowd.work(), name)
+        return f"{time.cpu:,.0f}" if time else ""
+
+    rows = {crowd.label(): [cell(crowd, name) for name in CULLERS] for crowd in CROWDS}
+    return times_table("True frame, CPU µs", CULLERS.values(), rows)
+
+
+def culled_ratios_table(passes: list[Pass]) -> Table:
+    rows = [row for _, row in measured_ratios(passes, culled_ratios())]
+    return Table(["Work", "Against", "Speed", "Range"], rows, 2)
 
 
 def targets_table(passes: list[Pass]) -> Table:
-    rows = [[*row, ratio.target] for ratio, row in measured_ratios(passes)]
+    rows = [[*row, ratio.target] for ratio, row in measured_ratios(passes, [*ratios(), *culled_ratios()])]
     return Table(["Work", "Against", "Speed", "Range", "Target"], rows, 2)
 
 
@@ -339,8 +404,10 @@ PAGE_PARTS: dict[str, Tabulate] = {
     "ratios": ratios_table,
     "features": features_table,
     "stages": stages_table,
+    "culled": culled_table,
+    "culled ratios": culled_ratios_table,
 }
-TERMINAL_PARTS: list[Tabulate] = [frames_table, upload_table, features_table, targets_table, planner_table]
+TERMINAL_PARTS: list[Tabulate] = [frames_table, upload_table, features_table, culled_table, targets_table, planner_table]
 
 
 def caption(passes: list[Pass]) -> str:

@@ -46,8 +46,9 @@ pub fn reads_vertex_storage(adapter: &Adapter, size: usize) -> bool {
 
 impl Gpu {
     pub fn open(adapter: &Adapter) -> Self {
+        let wanted = wgpu::Features::IMMEDIATES | wgpu::Features::INDIRECT_FIRST_INSTANCE;
         let descriptor = wgpu::DeviceDescriptor {
-            required_features: adapter.features() & wgpu::Features::IMMEDIATES,
+            required_features: adapter.features() & wanted,
             required_limits: limits(adapter),
             ..Default::default()
         };

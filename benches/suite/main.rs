@@ -3,6 +3,7 @@
 mod canvas;
 mod churn;
 mod contenders;
+mod culled;
 mod draws;
 mod features;
 mod frames;
@@ -19,6 +20,7 @@ mod whole;
 fn main() {
     suite::Suite::new().run(|suite| {
         whole::run(suite);
+        culled::run(suite);
         packing::run(suite);
         features::run(suite);
         frames::run(suite);
