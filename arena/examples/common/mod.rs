@@ -13,6 +13,9 @@ pub fn open() -> Outcome<(wgpu::Device, wgpu::Queue)> {
         wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
     let adapter = pollster::block_on(instance.request_adapter(&Default::default()))?;
     let required_limits = wgpu::Limits::downlevel_defaults();
-    let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
+    // With it, the GPU can cull a pool.
+    let required_features = adapter.features() & wgpu::Features::INDIRECT_FIRST_INSTANCE;
+    let descriptor =
+        wgpu::DeviceDescriptor { required_features, required_limits, ..Default::default() };
     Ok(pollster::block_on(adapter.request_device(&descriptor))?)
 }
