@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use uniform_arena::Route;
 
-use crate::options::Mode;
+use crate::options::{Culler, Mode};
 use crate::store::Upload;
 
 /// How many frames a run's medians cover at most.
@@ -26,8 +26,7 @@ pub struct Sample {
     pub submit_ms: f64,
     pub changed: usize,
     pub pushed: usize,
-    /// The objects left out, summed over the passes.
-    pub culled: usize,
+    pub culler: Option<Culler>,
     pub draw_calls: usize,
     pub upload: Upload,
     /// The bytes that sending every value again would have taken.

@@ -2,7 +2,7 @@
 
 use winit::keyboard::{Key, ModifiersState, NamedKey};
 
-use crate::options::{DIRTY_SHARES, Mode, OBJECT_COUNTS, Settings, ZOOMS};
+use crate::options::{DIRTY_SHARES, Mode, Settings, ZOOMS};
 
 /// In a browser, Esc is the browser's.
 const ESCAPE_QUITS: bool = cfg!(not(target_arch = "wasm32"));
@@ -35,8 +35,12 @@ pub fn action(key: &Key, modifiers: ModifiersState, mut settings: Settings) -> O
         return None;
     }
     match key {
-        Key::Named(NamedKey::ArrowUp) => step_up(&mut settings.objects, &OBJECT_COUNTS),
-        Key::Named(NamedKey::ArrowDown) => step_down(&mut settings.objects, &OBJECT_COUNTS),
+        Key::Named(NamedKey::ArrowUp) => {
+            step_up(&mut settings.objects, settings.mode.object_counts())
+        }
+        Key::Named(NamedKey::ArrowDown) => {
+            step_down(&mut settings.objects, settings.mode.object_counts())
+        }
         Key::Named(NamedKey::ArrowRight) => step_up(&mut settings.dirty, &DIRTY_SHARES),
         Key::Named(NamedKey::ArrowLeft) => step_down(&mut settings.dirty, &DIRTY_SHARES),
         Key::Named(NamedKey::Space) => return Some(Action::TogglePause),

@@ -10,7 +10,6 @@ mod platform;
 mod canvas;
 mod demo;
 mod figures;
-mod frustum;
 mod gpu;
 mod keys;
 mod options;

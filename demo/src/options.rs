@@ -7,13 +7,18 @@ use std::num::{IntErrorKind, ParseIntError};
 use anyhow::{Result, bail};
 use clap::builder::BoolishValueParser;
 use clap::{Args, Parser, ValueEnum};
+use serde::Serialize;
 
 use crate::keys;
 
 // Where the keys and the sliders stop.
-pub const OBJECT_COUNTS: [usize; 8] = [0, 100, 1_000, 3_000, 10_000, 30_000, 60_000, 100_000];
+const OBJECT_COUNTS: [usize; 10] =
+    [0, 100, 1_000, 3_000, 10_000, 30_000, 60_000, 100_000, 300_000, 1_000_000];
 pub const DIRTY_SHARES: [f64; 7] = [0.0, 0.001, 0.01, 0.03, 0.1, 0.3, 1.0];
 pub const ZOOMS: [f32; 7] = [1.0, 1.5, 2.0, 3.0, 4.0, 6.0, 8.0];
+
+/// Past this, only a pool keeps a frame short.
+pub const MOST_WITHOUT_A_POOL: usize = 100_000;
 
 /// Thousands of objects, each drawn from its own slot of one uniform buffer.
 #[derive(Clone, Parser)]
@@ -24,6 +29,9 @@ pub struct Options {
     pub scene: SceneName,
     #[command(flatten)]
     pub settings: Settings,
+    /// What culls in pooled mode [default: the arena's choice]
+    #[arg(long, value_enum, value_name = "WHERE")]
+    pub cull: Option<Culler>,
     /// Stop after this many frames [default: never, or 60 with no window]
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = frame_count)]
     pub frames: Option<u64>,
@@ -80,8 +88,15 @@ pub enum Mode {
     Batched,
     /// Without the arena: a buffer and a bind group for each object
     PerObject,
-    /// In a pool, culled for each pass and drawn from lists
+    /// In a pool that culls and draws itself
     Pooled,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Culler {
+    Cpu,
+    Gpu,
 }
 
 impl Options {
@@ -102,6 +117,11 @@ impl Options {
 
 impl Mode {
     pub const ALL: [Self; 4] = [Self::Dynamic, Self::Batched, Self::PerObject, Self::Pooled];
+
+    pub fn object_counts(self) -> &'static [usize] {
+        let fits = |&count: &usize| self == Self::Pooled || count <= MOST_WITHOUT_A_POOL;
+        &OBJECT_COUNTS[..OBJECT_COUNTS.partition_point(fits)]
+    }
 }
 
 impl fmt::Display for Mode {

@@ -1,7 +1,7 @@
 //! What a scene hands over to be drawn: plain Rust values, and a note of which ones changed.
 
 use glam::{Mat4, Vec3};
-use uniform_arena::Uniform;
+use uniform_arena::{Sphere, Uniform};
 
 /// A point of view: the camera's or the sun's.
 #[derive(Uniform)]
@@ -17,6 +17,11 @@ pub struct Material {
     pub specular: f32,
     pub shininess: f32,
     pub glow_color: Vec3,
+}
+
+pub trait Bounded {
+    /// A sphere around all that is drawn for it.
+    fn bounds(&self) -> Sphere;
 }
 
 pub struct World<T> {

@@ -88,14 +88,13 @@ onEachBackend((backend, newPage) => {
     });
   }
 
-  for (const [dirty, zoom] of [[0.01, 4], [1, 1]]) {
-    test(`the island is right in pooled mode with ${dirty} changing at zoom ${zoom}`, { timeout }, async (context) => {
-      const demo = await open(context, `objects=5000&mode=pooled&dirty=${dirty}&zoom=${zoom}&frames=6&verify`);
-      const { verified, per_frame } = await demo.report();
-      assert.equal(verified, true);
+  const cullers = backend === "webgpu" ? ["cpu", "gpu"] : ["cpu"];
+  for (const [dirty, zoom, cull] of cullers.flatMap((cull) => [[0.01, 4, cull], [1, 1, cull]])) {
+    test(`the island is right in pooled mode with ${dirty} changing at zoom ${zoom}, on the ${cull}`, { timeout }, async (context) => {
+      const demo = await open(context, `objects=5000&mode=pooled&dirty=${dirty}&zoom=${zoom}&cull=${cull}&frames=6&verify`);
+      const { verified, culled_on, per_frame } = await demo.report();
+      assert.deepEqual([verified, culled_on], [true, cull]);
       assert.equal(per_frame.culled_objects > 0, zoom > 1);
-      // Five meshes for the sun and six for the camera, unless lists come in windows.
-      assert.equal(per_frame.draw_calls <= 11, backend === "webgpu");
       assert.ok(colours(await demo.picture()) > 5000, "the island is missing");
     });
   }

@@ -12,6 +12,7 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, bail, ensure};
 use glam::UVec2;
+use uniform_arena::Uniform;
 use web_time::Instant;
 use wgpu::TextureView;
 
@@ -20,7 +21,7 @@ use crate::canvas::Canvas;
 use crate::figures::{Figures, Sample};
 use crate::gpu::Gpu;
 use crate::keys::Action;
-use crate::options::{Options, Settings};
+use crate::options::{MOST_WITHOUT_A_POOL, Mode, Options, Settings};
 use crate::panel::{Panel, Status};
 use crate::scene::{Moment, Scene};
 use crate::store::Spares;
@@ -44,14 +45,20 @@ pub struct Demo<S: Scene> {
 
 impl<S: Scene> Demo<S> {
     pub fn new(gpu: Gpu, options: Options, size: UVec2) -> Result<Self> {
-        check_capacity(&gpu, options.settings.objects)?;
+        check_capacity::<S>(&gpu, options.settings)?;
         let lost = Arc::<OnceLock<_>>::default();
         let note = lost.clone();
         gpu.device.set_device_lost_callback(move |_, message| drop(note.set(message)));
         let spares = Spares::default();
         let mut scene = S::new(&options.settings);
         Ok(Self {
-            stage: Stage::new(&gpu, options.settings.mode, &spares, scene.world_mut())?,
+            stage: Stage::new(
+                &gpu,
+                options.settings.mode,
+                options.cull,
+                &spares,
+                scene.world_mut(),
+            )?,
             panel: Panel::new(&gpu, !options.no_panel),
             canvas: Canvas::new(&gpu, size),
             figures: Figures::new(options.settings.mode, false),
@@ -90,7 +97,13 @@ impl<S: Scene> Demo<S> {
         Ok(())
     }
 
-    fn change(&mut self, settings: Settings) -> Result<()> {
+    fn change(&mut self, mut settings: Settings) -> Result<()> {
+        if self.options.settings.mode == Mode::Pooled && settings.mode != Mode::Pooled {
+            settings.objects = settings.objects.min(MOST_WITHOUT_A_POOL);
+        }
+        if check_capacity::<S>(&self.gpu, settings).is_err() {
+            settings.objects = self.options.settings.objects;
+        }
         let old = std::mem::replace(&mut self.options.settings, settings);
         if (Settings { mode: old.mode, ..settings }) != old {
             self.figures = Figures::new(settings.mode, self.paused);
@@ -103,7 +116,8 @@ impl<S: Scene> Demo<S> {
         }
         if new_scene || settings.mode != old.mode {
             let world = self.scene.world_mut();
-            self.stage = Stage::new(&self.gpu, settings.mode, &self.spares, world)?;
+            self.stage =
+                Stage::new(&self.gpu, settings.mode, self.options.cull, &self.spares, world)?;
             self.last_frame = Instant::now();
         }
         Ok(())
@@ -158,7 +172,7 @@ impl<S: Scene> Demo<S> {
             Sample { changed: world.changed(), pushed: world.transients(), ..Sample::default() };
         let mut encoder = self.gpu.encoder();
         timed(&mut sample.write_ms, || store.write(world))?;
-        sample.culled = timed(&mut sample.cull_ms, || store.cull(world));
+        sample.culler = timed(&mut sample.cull_ms, || store.cull(world))?;
         // Only between the writes and the flush is anything dirty.
         self.panel.map_slots(|| store.slot_map(world));
         sample.upload = timed(&mut sample.write_ms, || store.flush(&mut encoder))?;
@@ -184,10 +198,14 @@ impl<S: Scene> Demo<S> {
 }
 
 /// Refuses a scene that cannot fit, before any time goes into building it.
-fn check_capacity(gpu: &Gpu, objects: usize) -> Result<()> {
-    let largest = gpu.device.limits().max_buffer_size;
-    // An eighth is kept for sparks, views, and the slots that the dead hold until the next frame.
-    let limit = largest / gpu.slot_size() / 8 * 7;
+fn check_capacity<S: Scene>(gpu: &Gpu, Settings { mode, objects, .. }: Settings) -> Result<()> {
+    let limits = gpu.device.limits();
+    let (largest, limit) = match limits.max_storage_buffer_binding_size {
+        // A pool's copy is dense, and holds nothing else.
+        binding @ 1.. if mode == Mode::Pooled => (binding, binding / S::Object::SIZE as u64),
+        // An eighth is kept for sparks, views, and the slots that the dead hold until the next frame.
+        _ => (limits.max_buffer_size, limits.max_buffer_size / gpu.slot_size() / 8 * 7),
+    };
     ensure!(objects as u64 <= limit, TooManyObjects { objects, largest, limit });
     Ok(())
 }

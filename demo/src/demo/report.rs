@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::Demo;
 use crate::figures::{Figures, HISTORY, Sample};
+use crate::options::Culler;
 use crate::scene::Scene;
 
 #[derive(Serialize)]
@@ -19,6 +20,8 @@ pub struct Report {
     zoom: f32,
     frames: u64,
     size: [u32; 2],
+    /// None unless the mode culls.
+    culled_on: Option<Culler>,
     per_frame: PerFrame,
     /// None without `--verify`.
     verified: Option<bool>,
@@ -35,7 +38,8 @@ struct PerFrame {
     submit_ms: Option<f64>,
     changed_objects: u64,
     pushed_objects: u64,
-    culled_objects: u64,
+    /// Of the last frame alone: the GPU does not tell, so they are counted once, afterwards.
+    culled_objects: usize,
     draw_calls: u64,
     uploaded_bytes: u64,
     upload_commands: u64,
@@ -56,14 +60,19 @@ impl Report {
             zoom: demo.options.settings.zoom,
             frames: demo.frames,
             size: demo.canvas.size.into(),
-            per_frame: PerFrame::of(&demo.figures, demo.gpu.draws()),
+            culled_on: demo.figures.latest().culler,
+            per_frame: PerFrame::of(
+                &demo.figures,
+                demo.gpu.draws(),
+                demo.stage.store.count_culled(demo.scene.world()),
+            ),
             verified,
         }
     }
 }
 
 impl PerFrame {
-    fn of(figures: &Figures, drawn: bool) -> Self {
+    fn of(figures: &Figures, drawn: bool, culled_objects: usize) -> Self {
         let count =
             |figure: fn(&Sample) -> u64| figures.median(HISTORY, |s| figure(s) as f64) as u64;
         let time = |figure: fn(&Sample) -> f64| {
@@ -78,7 +87,7 @@ impl PerFrame {
             submit_ms: time(|s| s.submit_ms),
             changed_objects: count(|s| s.changed as u64),
             pushed_objects: count(|s| s.pushed as u64),
-            culled_objects: count(|s| s.culled as u64),
+            culled_objects,
             draw_calls: count(|s| s.draw_calls as u64),
             uploaded_bytes: count(|s| s.upload.bytes),
             upload_commands: count(|s| s.upload.commands),

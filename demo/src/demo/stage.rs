@@ -5,7 +5,7 @@ use wgpu::{CommandEncoder, TextureView};
 
 use crate::canvas::{self, Canvas};
 use crate::gpu::Gpu;
-use crate::options::Mode;
+use crate::options::{Culler, Mode};
 use crate::panel::Panel;
 use crate::scene::{Renderer, Scene};
 use crate::store::{self, Spares, Store};
@@ -22,15 +22,16 @@ impl<S: Scene> Stage<S> {
     pub fn new(
         gpu: &Gpu,
         mode: Mode,
+        culler: Option<Culler>,
         spares: &Spares,
         world: &mut World<S::Object>,
     ) -> Result<Self> {
         world.forget_changes();
-        let mut store = store::new(mode, gpu, spares)?;
+        let mut store = store::new(mode, culler, gpu, spares)?;
         let renderer = S::Renderer::new(gpu, &mut *store, &world.materials)?;
         let mut encoder = gpu.encoder();
         store.write(world)?;
-        store.cull(world);
+        store.cull(world)?;
         store.flush(&mut encoder)?;
         gpu.queue.submit([encoder.finish()]);
         Ok(Self { store, renderer })

@@ -50,6 +50,21 @@ fn a_mode_is_compared_only_by_frames_of_the_same_kind() {
 }
 
 #[test]
+fn only_a_pool_keeps_more_than_100_000_objects() {
+    let options =
+        Options::read(["demo", "--mode=pooled", "--objects=100001", "--dirty=0"]).unwrap();
+    let mut demo = Demo::<Island>::new(Gpu::noop(), options, UVec2::splat(64)).unwrap();
+    assert_eq!(
+        Mode::ALL.map(|mode| mode.object_counts().last().copied()),
+        [100_000, 100_000, 100_000, 1_000_000].map(Some)
+    );
+    demo.act(Action::Change(Settings { objects: 2_000_000, ..demo.options.settings })).unwrap();
+    assert_eq!(demo.scene.world().population(), 100_001, "the device has no room for that");
+    demo.act(Action::Change(Settings { mode: Mode::Batched, ..demo.options.settings })).unwrap();
+    assert_eq!(demo.scene.world().population(), 100_000);
+}
+
+#[test]
 fn the_books_lie_at_0_256_and_512() {
     let demo = books(Gpu::noop());
     let captions = [0, 1, 2].map(|book| demo.stage.store.locate(0, book).unwrap());

@@ -19,7 +19,7 @@ impl<S: Scene> Demo<S> {
         self.verify_test_card(S::test_card()).await?;
 
         let world = self.scene.world_mut();
-        let reference = Stage::<S>::new(&self.gpu, Mode::PerObject, &self.spares, world)?;
+        let reference = Stage::<S>::new(&self.gpu, Mode::PerObject, None, &self.spares, world)?;
         let expected = reference.picture(&self.gpu, &self.canvas, None).await?;
         let wrong = actual.iter().zip(&expected).filter(|(a, b)| a != b).count();
         ensure!(
@@ -32,7 +32,8 @@ impl<S: Scene> Demo<S> {
 
     async fn verify_test_card(&self, mut card: TestCard<S::Object>) -> Result<()> {
         let mode = self.options.settings.mode;
-        let stage = Stage::<S>::new(&self.gpu, mode, &self.spares, &mut card.world)?;
+        let stage =
+            Stage::<S>::new(&self.gpu, mode, self.options.cull, &self.spares, &mut card.world)?;
         let canvas = Canvas::new(&self.gpu, UVec2::splat(64));
         let picture = stage.picture(&self.gpu, &canvas, None).await?;
         for (place, color) in card.pixels {

@@ -12,7 +12,7 @@ pub use self::pipeline::{Output, Pipeline};
 
 pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
 
-/// What the environment asks for, less the check of indirect draws. The demo has none, and on
+/// What the environment asks for, less the check of indirect draws. The arena's are sound, and on
 /// OpenGL 3.3 that check's compute shader can lose the device.
 pub fn instance_descriptor() -> wgpu::InstanceDescriptor {
     let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
@@ -44,8 +44,14 @@ impl Gpu {
             .find(|limits| limits.check_limits(&offered))
             .unwrap_or_else(Limits::downlevel_webgl2_defaults);
         let required_limits = limits.using_resolution(offered);
+        // With it, the GPU can cull a pool.
+        let required_features = adapter.features() & wgpu::Features::INDIRECT_FIRST_INSTANCE;
         let (device, queue) = adapter
-            .request_device(&wgpu::DeviceDescriptor { required_limits, ..Default::default() })
+            .request_device(&wgpu::DeviceDescriptor {
+                required_features,
+                required_limits,
+                ..Default::default()
+            })
             .await
             .context("cannot open the graphics device")?;
         let msaa = msaa.unwrap_or(adapter.get_info().device_type != wgpu::DeviceType::Cpu);

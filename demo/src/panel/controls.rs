@@ -6,7 +6,7 @@ use super::buffer_map::DIRTY;
 use super::readings::{self, milliseconds};
 use super::{BRIGHT, Status, slider};
 use crate::keys::Action;
-use crate::options::{DIRTY_SHARES, Mode, OBJECT_COUNTS, ZOOMS};
+use crate::options::{DIRTY_SHARES, Mode, ZOOMS};
 
 /// In points.
 const CONTROL_HEIGHT: f32 = 25.0;
@@ -41,7 +41,13 @@ pub fn settings(ui: &mut Ui, status: &Status<'_>, action: &mut Option<Action>) {
     modes(ui, status, &mut settings.mode);
     if status.adjustable {
         ui.add_space(5.0);
-        setting(ui, "Objects", settings.objects.to_string(), &mut settings.objects, &OBJECT_COUNTS);
+        setting(
+            ui,
+            "Objects",
+            settings.objects.to_string(),
+            &mut settings.objects,
+            settings.mode.object_counts(),
+        );
         let percent = format!("{}%", (100.0 * settings.dirty) as f32);
         setting(ui, "Moving", percent, &mut settings.dirty, &DIRTY_SHARES);
         setting(ui, "Zoom", format!("{}×", settings.zoom), &mut settings.zoom, &ZOOMS);

@@ -6,7 +6,7 @@ use uniform_arena::Route;
 use super::buffer_map::{DIRTY, FREE};
 use super::{BRIGHT, SMALL_TEXT, Status};
 use crate::figures::{self, RECENT};
-use crate::options::Mode;
+use crate::options::{Culler, Mode};
 use crate::store::Upload;
 
 pub fn show(ui: &mut Ui, &Status { figures, settings, .. }: &Status<'_>, has_storage: bool) {
@@ -15,7 +15,12 @@ pub fn show(ui: &mut Ui, &Status { figures, settings, .. }: &Status<'_>, has_sto
 
     ui.add_space(5.0);
     row(ui, "Write and flush", milliseconds(write));
-    row(ui, &format!("+ Cull {} objects", latest.culled), milliseconds(cull));
+    let culling = match latest.culler {
+        Some(Culler::Cpu) => "+ Cull on the CPU",
+        Some(Culler::Gpu) => "+ Have the GPU cull",
+        None => "+ Cull nothing",
+    };
+    row(ui, culling, milliseconds(cull));
     row(ui, &format!("+ Encode {} draws", latest.draw_calls), milliseconds(encode));
     row(ui, "+ Submit", milliseconds(submit));
     row(ui, "= Whole CPU frame", milliseconds(write + cull + encode + submit));

@@ -33,7 +33,7 @@ impl Screen {
     fn new(size: UVec2) -> Self {
         let (gpu, settings) = (Gpu::noop(), Options::read(["demo"]).unwrap().settings);
         let books = Books::new(&settings);
-        let mut store = store::new(settings.mode, &gpu, &Spares::default()).unwrap();
+        let mut store = store::new(settings.mode, None, &gpu, &Spares::default()).unwrap();
         store.write(books.world()).unwrap();
         let mut panel = Panel::new(&gpu, true);
         panel.map_slots(|| store.slot_map(books.world()));

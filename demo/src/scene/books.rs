@@ -1,18 +1,22 @@
 //! The smallest lesson: three values in three slots, and where the bytes of a value go.
 
+use std::ops::Range;
+
 use anyhow::Result;
 use egui::{Rect, RichText, Ui, UiBuilder};
 use glam::{Mat3, Vec2, Vec3, vec2, vec3};
-use uniform_arena::{Declarations, Uniform};
+use uniform_arena::{Declarations, Sphere, Uniform};
 use wgpu::{RenderPass, RenderPipeline};
 
 use super::{Moment, Renderer, Scene, TestCard};
-use crate::frustum::{Bounded, Sphere};
 use crate::gpu::{Gpu, Output, Pipeline};
 use crate::options::Settings;
 use crate::panel::{BRIGHT, memory_map, scroll_area};
 use crate::store::{HandPadded, Store};
-use crate::world::{Group, Material, World};
+use crate::world::{Bounded, Group, Material, World};
+
+/// The vertices of a book, which its shader makes up.
+const COVER: Range<u32> = 0..6;
 
 // In points.
 const COLUMN_WIDTH: f32 = 365.0;
@@ -167,6 +171,7 @@ pub struct BookRenderer(RenderPipeline);
 
 impl Renderer<Book> for BookRenderer {
     fn new(gpu: &Gpu, store: &mut dyn Store<Book>, _: &[Material]) -> Result<Self> {
+        store.add_mesh(COVER);
         let source = store.wgsl(Declarations::new())? + include_str!("../../../shaders/books.wgsl");
         Ok(Self(gpu.pipeline(Pipeline {
             module: &gpu.shader("books", source),
@@ -179,13 +184,13 @@ impl Renderer<Book> for BookRenderer {
 
     fn draw(&self, pass: &mut RenderPass<'_>, store: &dyn Store<Book>) -> Result<usize> {
         pass.set_pipeline(&self.0);
-        store.draw(pass, 0, 0, 0..6)
+        store.draw(pass, 0, 0, COVER)
     }
 }
 
 impl Bounded for Book {
     fn bounds(&self) -> Sphere {
-        Sphere { centre: self.centre.extend(0.0), radius: self.half_size.length() }
+        Sphere::new(self.centre.extend(0.0), self.half_size.length())
     }
 }
 

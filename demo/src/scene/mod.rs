@@ -10,11 +10,10 @@ use wgpu::{CommandEncoder, RenderPass};
 
 pub use self::books::Books;
 pub use self::island::Island;
-use crate::frustum::Bounded;
 use crate::gpu::Gpu;
 use crate::options::Settings;
 use crate::store::{HandPadded, Store};
-use crate::world::{Material, World};
+use crate::world::{Bounded, Material, World};
 
 /// The CPU's side of a scene.
 pub trait Scene: 'static {

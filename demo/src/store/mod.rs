@@ -17,10 +17,9 @@ use wgpu::{BindGroupLayout, CommandEncoder, RenderPass};
 
 pub use self::material::MaterialLayout;
 pub use self::per_object::{HandPadded, Spares};
-use crate::frustum::Bounded;
 use crate::gpu::Gpu;
-use crate::options::Mode;
-use crate::world::{Material, World};
+use crate::options::{Culler, Mode};
+use crate::world::{Bounded, Material, World};
 
 // Bind group indices. The one that changes most often comes last, because wgpu rebinds those
 // after it.
@@ -40,11 +39,19 @@ pub trait Store<T> {
     /// Materials are numbered as they are added, and never change.
     fn add_material(&mut self, layout: &MaterialLayout, material: &Material) -> Result<()>;
 
+    /// Names the vertices of the next group, for a store that makes its own draws.
+    fn add_mesh(&mut self, _vertices: Range<u32>) {}
+
     /// Takes in the views and objects that changed since the last call: at first, all of them.
     fn write(&mut self, world: &World<T>) -> Result<()>;
 
-    /// Decides what each view will draw, and returns how many objects they leave out between them.
-    fn cull(&mut self, _world: &World<T>) -> usize {
+    /// Decides what each view will draw, and says who culls, if anyone does.
+    fn cull(&mut self, _world: &World<T>) -> Result<Option<Culler>> {
+        Ok(None)
+    }
+
+    /// How many objects the views leave out between them. It visits every object.
+    fn count_culled(&self, _world: &World<T>) -> usize {
         0
     }
 
@@ -109,6 +116,7 @@ impl From<FlushReport> for Upload {
 /// An empty store of the kind that `mode` names.
 pub fn new<T: Uniform + HandPadded + Bounded + Copy + 'static>(
     mode: Mode,
+    culler: Option<Culler>,
     gpu: &Gpu,
     spares: &Spares,
 ) -> Result<Box<dyn Store<T>>> {
@@ -116,7 +124,7 @@ pub fn new<T: Uniform + HandPadded + Bounded + Copy + 'static>(
         Mode::Dynamic => Box::new(dynamic::Dynamic::new(gpu)),
         Mode::Batched => Box::new(batched::Batched::new(gpu)?),
         Mode::PerObject => Box::new(per_object::PerObject::new(gpu, spares)),
-        Mode::Pooled => Box::new(pooled::Pooled::new(gpu)?),
+        Mode::Pooled => Box::new(pooled::Pooled::new(gpu, culler)?),
     })
 }
 

@@ -1,55 +1,92 @@
-//! The objects in a pool. Each view gets a list of those that it can see, and a draw for each mesh.
+//! The objects in a pool that draws itself: the arena culls it for each view, and makes the draws.
 
 use std::ops::Range;
 
 use anyhow::Result;
 use glam::Mat4;
 use uniform_arena::diagnostics::SlotState;
-use uniform_arena::{Access, Declarations, Id, List, ListLayout, Pool, Uniform};
+use uniform_arena::{Access, Arena, Declarations, Drawable, Id, List, ListLayout, Mesh, Pool};
+use uniform_arena::{Sphere, Uniform, Visible};
 use wgpu::{CommandEncoder, RenderPass};
 
 use super::shared::Shared;
 use super::{Layouts, MaterialLayout, OBJECT, SlotMap, Store, Upload};
-use crate::frustum::{Bounded, Frustum, Sphere};
 use crate::gpu::Gpu;
-use crate::world::{Material, View, World};
+use crate::options::Culler;
+use crate::world::{Bounded, Material, View, World};
+
+/// What the arena keeps on the GPU to cull an object there.
+const BOUNDS_BYTES: usize = 32;
 
 pub struct Pooled<T> {
     shared: Shared,
     layout: ListLayout<T>,
-    pool: Pool<T>,
+    pool: Pool<Member<T>>,
+    meshes: Pool<Mesh>,
+    /// For each of the world's groups.
+    mesh_ids: Vec<Id<Mesh>>,
     groups: Vec<Members<T>>,
     /// For each view.
-    sights: Vec<Sight<T>>,
-    lists: Vec<List<T>>,
+    visible: Vec<Visible<Member<T>>>,
+}
+
+/// To a shader it is a `T`, so one pipeline draws these and the transient objects.
+#[derive(Uniform)]
+#[uniform(transparent)]
+struct Member<T> {
+    object: T,
+    #[uniform(skip)]
+    group: usize,
+    #[uniform(skip)]
+    mesh: Id<Mesh>,
+}
+
+impl<T: Bounded> Drawable for Member<T> {
+    type Key = usize;
+
+    fn key(&self) -> usize {
+        self.group
+    }
+
+    fn mesh(&self) -> Id<Mesh> {
+        self.mesh
+    }
+
+    fn bounds(&self) -> Sphere {
+        self.object.bounds()
+    }
 }
 
 /// The objects of one of the world's groups.
 enum Members<T> {
-    /// With their bounds, so that culling reads little.
-    Kept(Vec<(Id<T>, Sphere)>),
+    Kept(Vec<Id<Member<T>>>),
     Transient(List<T>),
 }
 
-/// What a view can see.
-struct Sight<T> {
-    ids: Vec<Id<T>>,
-    /// Where each group's are among them.
-    runs: Vec<Range<usize>>,
-}
-
 impl<T: Uniform> Pooled<T> {
-    pub fn new(gpu: &Gpu) -> Result<Self> {
-        let shared = Shared::new(gpu);
+    pub fn new(gpu: &Gpu, culler: Option<Culler>) -> Result<Self> {
+        let builder = match culler {
+            Some(culler) => Arena::builder().cull_on_gpu(culler == Culler::Gpu),
+            None => Arena::builder(),
+        };
+        let shared = Shared::with_arena(gpu, builder.build(&gpu.device, &gpu.queue)?);
         Ok(Self {
             layout: shared.arena.list_layout()?,
             shared,
             pool: Pool::new(),
+            meshes: Pool::new(),
+            mesh_ids: Vec::new(),
             groups: Vec::new(),
-            sights: Vec::new(),
-            lists: Vec::new(),
+            visible: Vec::new(),
         })
     }
+}
+
+fn views_of<T>(world: &World<T>) -> impl Iterator<Item = uniform_arena::View> {
+    // A world without views is in clip space.
+    let clip_space = world.views.is_empty().then_some(Mat4::IDENTITY);
+    let matrices = world.views.iter().map(|view| view.world_to_clip).chain(clip_space);
+    matrices.map(|matrix| uniform_arena::View::new(matrix.to_cols_array()))
 }
 
 impl<T: Uniform + Bounded + Copy> Store<T> for Pooled<T> {
@@ -66,55 +103,48 @@ impl<T: Uniform + Bounded + Copy> Store<T> for Pooled<T> {
         self.shared.add_material(layout, material)
     }
 
+    fn add_mesh(&mut self, vertices: Range<u32>) {
+        self.mesh_ids.push(self.meshes.insert(Mesh::vertices(vertices)));
+    }
+
     fn write(&mut self, world: &World<T>) -> Result<()> {
         self.shared.begin_frame(&world.views)?;
         self.groups.resize_with(world.groups.len(), || Members::Kept(Vec::new()));
-        for (members, group) in self.groups.iter_mut().zip(&world.groups) {
+        for (number, (members, group)) in self.groups.iter_mut().zip(&world.groups).enumerate() {
             let (Members::Kept(kept), false) = (&mut *members, group.transient) else {
                 *members = Members::Transient(self.shared.arena.push_values(&group.objects)?);
                 continue;
             };
             for &index in &group.died {
-                self.pool.remove(kept.swap_remove(index).0);
+                self.pool.remove(kept.swap_remove(index));
             }
             for &index in &group.moved {
-                let (id, bounds) = &mut kept[index];
-                self.pool[*id] = group.objects[index];
-                *bounds = group.objects[index].bounds();
+                self.pool[kept[index]].object = group.objects[index];
             }
-            for &newborn in &group.objects[kept.len()..] {
-                kept.push((self.pool.insert(newborn), newborn.bounds()));
+            for &object in &group.objects[kept.len()..] {
+                kept.push(self.pool.insert(Member {
+                    object,
+                    group: number,
+                    mesh: self.mesh_ids[number],
+                }));
             }
         }
         Ok(())
     }
 
-    fn cull(&mut self, world: &World<T>) -> usize {
-        let views = world.views.len().max(1);
-        self.sights.resize_with(views, || Sight { ids: Vec::new(), runs: Vec::new() });
-        for (index, Sight { ids, runs }) in self.sights.iter_mut().enumerate() {
-            // A world without views is in clip space.
-            let view = world.views.get(index);
-            let frustum = Frustum::of(view.map_or(Mat4::IDENTITY, |view| view.world_to_clip));
-            ids.clear();
-            runs.clear();
-            for members in &self.groups {
-                let start = ids.len();
-                if let Members::Kept(kept) = members {
-                    let seen = kept.iter().filter(|(_, bounds)| frustum.may_see(*bounds));
-                    ids.extend(seen.map(|&(id, _)| id));
-                }
-                runs.push(start..ids.len());
-            }
+    fn cull(&mut self, world: &World<T>) -> Result<Option<Culler>> {
+        self.visible.clear();
+        for view in views_of(world) {
+            self.visible.push(self.shared.arena.push_visible(&self.pool, &self.meshes, view)?);
         }
-        self.sights.iter().map(|sight| self.pool.len() - sight.ids.len()).sum()
+        Ok(Some(if self.visible[0].on_gpu() { Culler::Gpu } else { Culler::Cpu }))
+    }
+
+    fn count_culled(&self, world: &World<T>) -> usize {
+        views_of(world).map(|view| self.pool.values().filter(|&it| !view.sees(it)).count()).sum()
     }
 
     fn flush(&mut self, encoder: &mut CommandEncoder) -> Result<Upload> {
-        self.lists.clear();
-        for sight in &self.sights {
-            self.lists.push(self.shared.arena.push_list(&self.pool, &sight.ids)?);
-        }
         Ok(self.shared.arena.flush_into(encoder)?.into())
     }
 
@@ -133,32 +163,42 @@ impl<T: Uniform + Bounded + Copy> Store<T> for Pooled<T> {
         group: usize,
         mesh: Range<u32>,
     ) -> Result<usize> {
-        let (list, run) = match self.groups[group] {
-            Members::Kept(_) => (self.lists[view], self.sights[view].runs[group].clone()),
-            Members::Transient(list) => (list, 0..list.len()),
-        };
-        let mut draw_calls = 0;
-        self.shared.arena.draw_list(pass, OBJECT, list, run, |pass, instances| {
-            pass.draw(mesh.clone(), instances);
-            draw_calls += 1;
-        })?;
+        let (arena, mut draw_calls) = (&self.shared.arena, 0);
+        match self.groups[group] {
+            // The renderer, which serves every mode, has already set the group's material.
+            Members::Kept(_) => {
+                arena.draw_visible(pass, OBJECT, self.visible[view], group..=group, |_, _| {
+                    draw_calls += 1;
+                    Ok(())
+                })?;
+            }
+            Members::Transient(list) => {
+                arena.draw_list(pass, OBJECT, list, .., |pass, instances| {
+                    pass.draw(mesh.clone(), instances);
+                    draw_calls += 1;
+                })?;
+            }
+        }
         Ok(draw_calls)
     }
 
     fn rewrite_bytes(&self, world: &World<T>) -> u64 {
-        let listed: usize = self.lists.iter().map(List::len).sum();
-        // Without storage, a list carries its values rather than their indices.
-        let (values, indices) = match self.layout.access() {
-            Access::Storage => (self.pool.slot_count(), listed),
+        // As if nothing were culled. Without storage, a list carries values rather than indices.
+        let listed = self.pool.len() * self.visible.len();
+        let (values, bookkeeping) = match self.layout.access() {
+            Access::Storage if self.visible[0].on_gpu() => {
+                (self.pool.slot_count(), self.pool.len() * BOUNDS_BYTES)
+            }
+            Access::Storage => (self.pool.slot_count(), listed * size_of::<u32>()),
             _ => (listed, 0),
         };
         let objects = (values + world.transients()) as u64 * T::layout().size();
-        self.shared.rewrite_bytes() + objects + (indices * size_of::<u32>()) as u64
+        self.shared.rewrite_bytes() + objects + bookkeeping as u64
     }
 
     fn locate(&self, group: usize, index: usize) -> Result<String> {
         Ok(match &self.groups[group] {
-            Members::Kept(kept) => format!("index {}", kept[index].0.index()),
+            Members::Kept(kept) => format!("index {}", kept[index].index()),
             Members::Transient(_) => "pushed".into(),
         })
     }
@@ -167,7 +207,7 @@ impl<T: Uniform + Bounded + Copy> Store<T> for Pooled<T> {
         let mut states = vec![SlotState::Free; self.pool.slot_count()];
         for (members, group) in self.groups.iter().zip(&world.groups) {
             let Members::Kept(kept) = members else { continue };
-            let mut mark = |index: usize, state| states[kept[index].0.index() as usize] = state;
+            let mut mark = |index: usize, state| states[kept[index].index() as usize] = state;
             (0..kept.len()).for_each(|index| mark(index, SlotState::Live));
             // As many are born as die.
             let newborn = kept.len() - group.died.len()..kept.len();

@@ -18,7 +18,10 @@ pub struct Shared {
 
 impl Shared {
     pub fn new(gpu: &Gpu) -> Self {
-        let arena = Arena::new(&gpu.device, &gpu.queue);
+        Self::with_arena(gpu, Arena::new(&gpu.device, &gpu.queue))
+    }
+
+    pub fn with_arena(gpu: &Gpu, arena: Arena) -> Self {
         Self { arena, slot_size: gpu.slot_size(), views: Vec::new(), materials: Vec::new() }
     }
 

@@ -34,6 +34,8 @@ fn too_many_objects_are_refused_with_the_limit() {
         Run::of(without_adapter("--headless --objects").arg(count))
             .assert_fails_with(&[count, "256 MiB", "917504"]);
     }
+    Run::of(&mut without_adapter("--headless --mode pooled --objects 1048577"))
+        .assert_fails_with(&["128 MiB", "1048576"]);
 }
 
 #[test]

@@ -34,15 +34,20 @@ fn every_mode_draws_the_same_island() {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn each_pass_culls_and_no_pixel_changes() {
-    let culled = |zoom: u32| {
-        let flags = format!("--objects 2000 --frames 3 --no-panel --mode pooled --zoom {zoom}");
+    // Direct3D 12 leaves culling to the CPU.
+    let gpu = if cfg!(windows) { "cpu" } else { "gpu" };
+    let culled = |zoom: u32, culler: &str| {
+        let flags = format!(
+            "--objects 2000 --frames 3 --no-panel --mode pooled --zoom {zoom} --cull {culler}"
+        );
         let (report, picture) = verified(&flags);
+        assert_eq!(report["culled_on"], culler);
         assert!(picture.colors() > 1000, "the island is missing");
         report["per_frame"]["culled_objects"].as_u64().unwrap()
     };
-    assert_eq!(culled(1), 0);
-    assert!(culled(2) > 0);
-    assert!(culled(8) > 2000, "one pass alone cannot leave out more than there are");
+    assert_eq!(culled(1, gpu), 0);
+    assert!(culled(2, "cpu") > 0);
+    assert!(culled(8, gpu) > 2000, "one pass alone cannot leave out more than there are");
 }
 
 #[test]

@@ -1,13 +1,12 @@
 //! The value that each of the island's objects has on the GPU, and the kinds of object.
 
 use glam::{Mat3, Mat4, Quat, Vec3};
-use uniform_arena::Uniform;
+use uniform_arena::{Sphere, Uniform};
 
 use super::meshes::{HEIGHT, RADIUS};
 use super::terrain::linear;
-use crate::frustum::{Bounded, Sphere};
 use crate::store::HandPadded;
-use crate::world::Material;
+use crate::world::{Bounded, Material};
 
 #[derive(Clone, Copy, Uniform)]
 pub struct Object {
@@ -44,7 +43,7 @@ impl Bounded for Object {
     fn bounds(&self) -> Sphere {
         // Every object is as deep as it is wide.
         let corner = RADIUS * self.model.x_axis + HEIGHT * self.model.y_axis;
-        Sphere { centre: self.model.w_axis.truncate(), radius: corner.length() }
+        Sphere::new(self.model.w_axis.truncate(), corner.length())
     }
 }
 

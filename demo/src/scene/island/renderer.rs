@@ -50,6 +50,7 @@ impl Renderer<Object> for IslandRenderer {
 
         let mut vertices = Vec::new();
         let meshes = Kind::ALL.map(|kind| meshes::append(&mut vertices, kind));
+        meshes.iter().for_each(|mesh| store.add_mesh(mesh.clone()));
         let vertex_layout = Some(wgpu::VertexBufferLayout {
             array_stride: size_of::<Vertex>() as u64,
             step_mode: wgpu::VertexStepMode::Vertex,
