@@ -5,11 +5,10 @@
 //! bins are laid out afresh. Each of these leaves room in proportion to what it moved, so a change
 //! costs a constant on average. None alters the order within a bin.
 
-use std::hint::black_box;
 use std::num::NonZeroU32;
 use std::ops::Range;
 
-use super::places::{BLOCK, Occupant, Places};
+use super::places::{BLOCK, Occupant, Places, prefetch};
 use super::sphere::Sphere;
 use crate::plan::masks;
 use crate::pool::SlotSet;
@@ -130,18 +129,16 @@ impl Bins {
         *self.seats.get(slot as usize)?
     }
 
-    /// Reads all that a change to `slots` will touch. In loops this tight the cache misses overlap,
-    /// which those of the changes themselves hardly do.
+    /// Asks for all that changes to `slots` will touch, so that those cache misses overlap.
     pub fn prefetch(&self, slots: &[u32]) {
         let [first, .., last] = *slots else { return };
         if ((last - first) as usize) < 2 * slots.len() {
             // So dense that the hardware does it.
             return;
         }
-        let places = || slots.iter().map(|&slot| self.seat(slot).map_or(0, Seat::place));
-        black_box(places().fold(0, u32::wrapping_add));
-        if self.places.len() > 0 {
-            black_box(places().map(|place| self.places.touch(place)).fold(0, u32::wrapping_add));
+        slots.iter().filter_map(|&slot| self.seats.get(slot as usize)).for_each(prefetch);
+        for seat in slots.iter().filter_map(|&slot| self.seat(slot)) {
+            self.places.prefetch(seat.place());
         }
     }
 

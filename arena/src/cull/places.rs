@@ -71,11 +71,16 @@ impl Places {
         }
     }
 
-    /// Reads a word from each cache line of a place.
+    /// Asks for each cache line of a place.
     #[inline(always)]
-    pub fn touch(&self, place: u32) -> u32 {
-        let Occupant { bounds, layers, slot } = self.get(place);
-        bounds.center[0].to_bits() ^ bounds.radius.to_bits() ^ layers ^ slot
+    pub fn prefetch(&self, place: u32) {
+        let (block, group, _) = locate(place);
+        let Block { layers, spheres } = &self.blocks[block];
+        let [x, _, z, _] = &spheres[group];
+        prefetch(x);
+        prefetch(z);
+        prefetch(&layers[group]);
+        prefetch(&self.slots[block][place as usize % BLOCK]);
     }
 
     #[inline(always)]
@@ -106,4 +111,9 @@ impl Places {
 fn locate(place: u32) -> (usize, usize, usize) {
     let place = place as usize;
     (place / BLOCK, place % BLOCK / LANES, place % LANES)
+}
+
+#[inline(always)]
+pub(super) fn prefetch<T>(item: &T) {
+    branches::prefetch_read_data::<T, 0>(item);
 }
