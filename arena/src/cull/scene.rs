@@ -7,12 +7,14 @@ use super::steps::{Call, Lister, Step};
 use super::table::{MultiDraw, Table};
 use super::view::View;
 use crate::error::Result;
-use crate::pool::{Backlog, Identity, Pool};
+use crate::pool::{Backlog, Identity, Pool, SlotSet};
 
 pub(super) struct Scene<K> {
     pub index: Index<K>,
     pub table: Table<K>,
     pub object_changes: Backlog,
+    /// Taken from there, since neither the pool nor a `Drawable` may be asked under its lock.
+    changed: SlotSet,
     /// Of the pool that the table was made from.
     pub mesh_changes: Option<(Identity, Backlog)>,
     lister: Lister,
@@ -26,6 +28,7 @@ impl<K: Copy + Ord> Scene<K> {
             index: Index::new(),
             table: Table::new(),
             object_changes: objects.add_reader(),
+            changed: SlotSet::default(),
             mesh_changes: None,
             lister: Lister::default(),
             steps: Vec::new(),
@@ -41,10 +44,10 @@ impl<K: Copy + Ord> Scene<K> {
         has_base_vertex: bool,
     ) -> Result<()> {
         objects.hand_over_changes();
-        let mut changed = self.object_changes.slots();
+        self.take_backlog();
         let capacity = self.index.bins.places.capacity();
-        self.index.update(objects, &changed)?;
-        changed.clear();
+        self.index.update(objects, &self.changed)?;
+        self.changed.clear();
         if self.index.bins.places.capacity() < capacity {
             // The index was laid out afresh, and what is kept for its memory shrinks with it.
             (self.table, self.lister) = (Table::new(), Lister::default());
@@ -60,6 +63,7 @@ impl<K: Copy + Ord> Scene<K> {
         let mut changed = backlog.slots();
         *is_stale |= changed.first().is_some();
         changed.clear();
+        drop(changed);
 
         if *is_stale {
             self.table.fill::<T>(&self.index, meshes, has_base_vertex)?;
@@ -77,5 +81,15 @@ impl<K: Copy + Ord> Scene<K> {
     pub fn leave_to_gpu(&mut self) {
         let step = |&(key, draws): &(K, MultiDraw)| Step { key, call: Call::Indirect(draws) };
         self.steps.extend(self.table.multi_draws.iter().map(step));
+    }
+
+    fn take_backlog(&mut self) {
+        let mut backlog = self.object_changes.slots();
+        if backlog.first().is_some() {
+            // What a failed call has left is seldom anything.
+            backlog.insert_all(&self.changed);
+            self.changed.clear();
+            std::mem::swap(&mut *backlog, &mut self.changed);
+        }
     }
 }
