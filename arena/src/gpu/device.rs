@@ -61,8 +61,9 @@ impl Gpu {
     }
 
     pub fn create_layout(&self, part: &str, entries: &[BindGroupLayoutEntry]) -> BindGroupLayout {
-        let label = Some(&*self.label_of(part));
-        self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries })
+        let label = self.label_of(part);
+        let descriptor = wgpu::BindGroupLayoutDescriptor { label: Some(&label), entries };
+        self.device.create_bind_group_layout(&descriptor)
     }
 
     /// The layout of the group that `bind` sets. wgpu treats equal layouts as one, so none is
@@ -82,8 +83,8 @@ impl Gpu {
     ) -> Result<BindGroup> {
         let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
         let entries = &resources.into_iter().map(entry).collect::<Vec<_>>();
-        let label = Some(&*self.label_of(part));
-        let descriptor = wgpu::BindGroupDescriptor { label, layout, entries };
+        let label = self.label_of(part);
+        let descriptor = wgpu::BindGroupDescriptor { label: Some(&label), layout, entries };
         let group = self.attempt(|| self.device.create_bind_group(&descriptor));
         self.check_alive()?;
         group.map_err(|error| failure(0, error))

@@ -10,6 +10,7 @@ mod view;
 
 pub(crate) use batch::windows_over;
 pub use batch::{Access, Batch, BatchLayout, Window, Windows};
+pub(crate) use handle::impl_plain_data;
 pub use handle::{Entry, Handle};
 pub use owned::{Ownable, Owned};
 pub(crate) use owners::{Key, Owner, Owners};
@@ -19,8 +20,6 @@ pub use view::Bindable;
 pub(crate) use view::View;
 #[cfg(feature = "reflect")]
 pub(crate) use {
-    handle::{impl_plain_data, sealed::Entry as SealedEntry},
-    owned::sealed::Ownable as SealedOwnable,
-    value_type::RecordType,
-    view::sealed::Bindable as SealedBindable,
+    handle::sealed::Entry as SealedEntry, owned::sealed::Ownable as SealedOwnable,
+    value_type::RecordType, view::sealed::Bindable as SealedBindable,
 };
