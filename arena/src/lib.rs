@@ -4,15 +4,22 @@
 //! | You have | Use | Draw with |
 //! | --- | --- | --- |
 //! | One value, such as a camera | A [`Handle`] from [`Arena::insert`] or [`Arena::push`] | [`Arena::bind`] |
-//! | Many of one type, which come, go and are culled | A [`Pool`], and each frame [`Arena::push_list`] | [`Arena::draw_list`] |
+//! | Many of one type, which come, go and move | A [`Pool`] of a [`Drawable`], and each frame [`Arena::push_visible`] | [`Arena::draw_visible`] |
 //! | Values beside textures, as in a material | A [`Group`] from a [`GroupLayout`] | [`Arena::bind_group`] |
 //!
 //! ```
 //! use glam::{Mat4, Vec3};
-//! use uniform_arena::{Arena, Declarations, Pool, Uniform};
+//! use uniform_arena::{Arena, Declarations, Drawable, Id, Mesh, Pool, Sphere, Uniform, View};
 //!
 //! #[derive(Uniform)]
-//! struct Object { model: Mat4, color: Vec3 }
+//! struct Object { model: Mat4, color: Vec3, #[uniform(skip)] mesh: Id<Mesh> }
+//!
+//! impl Drawable for Object {
+//!     type Key = (); // or whatever needs a change of state, such as a material
+//!     fn key(&self) {}
+//!     fn mesh(&self) -> Id<Mesh> { self.mesh }
+//!     fn bounds(&self) -> Sphere { Sphere::new(self.model.w_axis.truncate(), 1.0) }
+//! }
 //!
 //! # let (device, queue) = wgpu::Device::noop(&Default::default());
 //! # let view = device.create_texture(&wgpu::TextureDescriptor {
@@ -25,8 +32,9 @@
 //! # let target = wgpu::RenderPassDescriptor { color_attachments: &[Some(color)], ..Default::default() };
 //! let mut arena = Arena::new(&device, &queue);
 //! let camera = arena.insert(&Mat4::IDENTITY)?;
-//! let mut objects = Pool::new();
-//! let cube = objects.insert(Object { model: Mat4::IDENTITY, color: Vec3::X });
+//! let (mut meshes, mut objects) = (Pool::new(), Pool::new());
+//! let mesh = meshes.insert(Mesh::vertices(0..36));
+//! let cube = objects.insert(Object { model: Mat4::IDENTITY, color: Vec3::X, mesh });
 //!
 //! // For your pipeline: the layouts of its groups, and the start of its shader.
 //! let lists = arena.list_layout::<Object>()?;
@@ -48,24 +56,26 @@
 //! #     multiview_mask: None, cache: None,
 //! # });
 //!
-//! // Each frame: change, list, flush and draw.
+//! // Each frame: change, cull, draw and flush.
 //! arena.begin_frame();
-//! arena.set(camera, &Mat4::from_rotation_y(0.5))?;
+//! let view_proj = Mat4::from_rotation_y(0.5);
+//! arena.set(camera, &view_proj)?;
 //! objects[cube].color = Vec3::Y;
-//! let visible = arena.push_list(&objects, [cube])?;
+//! let visible = arena.push_visible(&objects, &meshes, View::new(view_proj.to_cols_array()))?;
 //!
 //! let mut encoder = device.create_command_encoder(&Default::default());
-//! arena.flush_into(&mut encoder)?; // serves the passes begun after it
 //! let mut pass = encoder.begin_render_pass(&target);
 //! pass.set_pipeline(&pipeline);
 //! arena.bind(&mut pass, 0, camera)?;
-//! arena.draw_list(&mut pass, 1, visible, .., |pass, instances| pass.draw(0..36, instances))?;
+//! arena.draw_visible(&mut pass, 1, visible, .., |_pass, _key| Ok(()))?;
 //! drop(pass);
+//! arena.flush()?;
 //! queue.submit([encoder.finish()]);
 //! # Ok::<(), uniform_arena::Error>(())
 //! ```
 //!
-//! A renderer that writes while it records calls [`Arena::flush`] instead, just before it submits.
+//! A wrong order of these calls is an error, here or at the submit. [`Arena::flush_into`] records
+//! the upload into your own encoder instead, so that a value can differ between its passes.
 //!
 //! | To | See |
 //! | --- | --- |
@@ -74,7 +84,7 @@
 //! | Have a value removed when its node is dropped | [`Owned`] |
 //! | Change a part of a large value, or store only its start | [`Arena::set_field`] and [`Arena::insert_with_room`] |
 //! | Read a value back | [`Arena::get`] and [`Unpack`](trait@Unpack) |
-//! | Have a pool culled, sorted and drawn for you | [`Drawable`], [`Arena::push_visible`] and [`Arena::draw_visible`] |
+//! | Choose and order a pool's values yourself | [`Arena::push_list`] and [`Arena::draw_list`] |
 //! | Draw values that live for one frame | [`Arena::push_values`] |
 //! | Let a shader index a pool | [`Arena::bind_pool`] |
 //! | Write from several threads | [`Pool::chunks_mut`] and [`Arena::writer`] |

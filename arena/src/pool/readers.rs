@@ -53,7 +53,6 @@ impl<T> Pool<T> {
 
     /// A backlog that starts with every value, and gains each later change: one of a skipped field
     /// too, and the drop of a value's last owner.
-    #[allow(dead_code, reason = "for the draw order")]
     pub(crate) fn add_reader(&self) -> Backlog {
         self.changed.lock().add_reader(&self.occupied, Reads::Everything)
     }
