@@ -30,14 +30,18 @@ RENDERERS = {
     "kept-copies": "Kept, copies",
     "scatter": "Kept, scatter",
 }
-HEADLINERS = {
-    "pool": "**A pool**",
-    "push-values": "**`push_values`**",
-    "packed-rewrite": "By hand: rewrite the visible ones, instanced",
-    "kept-copies": "By hand: keep all, a copy for each change",
-    "scatter": "By hand: keep all, a compute scatter, no checks",
-    "set": "**A handle each**, with binds",
-    "belt-binds": "By hand: a `StagingBelt`, with binds",
+HEADLINE_CULLERS = {
+    "gpu": "**A pool, culled on the GPU**",
+    "cpu": "**A pool, culled on the CPU**",
+    "sorted": "By hand: filter and sort",
+    "careful": "By hand: keep each mesh's spheres",
+    "by-hand": "By hand: a compute cull that cannot spawn",
+}
+HEADLINE_UPLOADERS = {
+    "arena": "**A handle each**",
+    "belt-rewrite": "By hand: a padded rewrite into a `StagingBelt`",
+    "belt-per-change": "By hand: a copy for each change",
+    "encase": "encase and `write_buffer`",
 }
 STAGES = {
     "vertex": "Vertex",
@@ -314,13 +318,21 @@ def done_table(passes: list[Pass]) -> Table:
     return frames_table(passes, "done")
 
 
-def headline_table(passes: list[Pass]) -> Table:
-    def cell(percent: int, name: str) -> str:
-        time = median_time(passes, Scene(100_000, percent).work(), name)
-        return f"{time.cpu:,.0f}" if time else ""
+def headline_tables(passes: list[Pass]) -> dict[str, Table]:
+    def table(corner: str, works: dict[str, str], contenders: dict[str, str]) -> Table:
+        def cell(work: str, name: str) -> str:
+            time = median_time(passes, work, name)
+            return f"{time.cpu:,.0f}" if time else ""
 
-    rows = {label: [cell(percent, name) for percent in [1, 10, 100]] for name, label in HEADLINERS.items()}
-    return times_table("Whole frame of 100,000 objects, CPU µs", ["1% changed", "10%", "All"], rows)
+        rows = {label: [cell(work, name) for work in works] for name, label in contenders.items()}
+        return times_table(corner, works.values(), rows)
+
+    crowds = [Crowd(10_000, 100), USUAL, Crowd(100_000, 100_000), Crowd(1_000_000, 1000)]
+    uploads = {work: f"{changes:,} changed" for work, changes in UPLOADS.items()}
+    return {
+        "true frames": table("True frame, µs", {it.work(): it.label() for it in crowds}, HEADLINE_CULLERS),
+        "uploads": table("The upload alone, of 100,000, µs", uploads, HEADLINE_UPLOADERS),
+    }
 
 
 def stages_table(passes: list[Pass]) -> Table:
@@ -478,8 +490,9 @@ def main() -> None:
             if found := part(tabulate, passes):
                 table, source = found
                 page = with_block(page, f"{device} {name}", f"{table.markdown()}\n\n{source}", is_new_device)
-        if device == HEADLINE_DEVICE and (found := part(headline_table, passes)):
-            readme = with_block(readme, "headline", found[0].markdown())
+        for name, table in headline_tables(passes).items():
+            if device == HEADLINE_DEVICE and table.rows:
+                readme = with_block(readme, name, table.markdown())
         if before := earlier.get(device):
             print("Before:", targets_table(before).text(), "", features_table(passes, before).markdown(), sep="\n")
     if not arguments.print:
