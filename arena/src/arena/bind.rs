@@ -58,12 +58,18 @@ impl Arena {
         self.check_view(&view, || value.value_type())?;
         self.note_binds(pass, index, [(&view, || value.value_type().static_name())])?;
         let buffer = self.showing(pass.id().is_some(), &view);
-        let build = || {
-            let what = value.value_type().static_name();
-            ValueBuffers::create_group(&self.gpu, &buffer.raw, what, view.shape)
-        };
-        let group = buffer.groups.get(ValueBuffers::key_for(view.shape), build)?;
-        pass.set_group(index, &group, &[view.offset()]);
+        let (shape, offsets) = (view.shape, &[view.offset()]);
+        match buffer.groups.uniform(shape.size).filter(|_| !view.is_storage()) {
+            Some(group) => pass.set_group(index, group, offsets),
+            None => {
+                let what = value.value_type().static_name();
+                pass.set_group(
+                    index,
+                    &*ValueBuffers::group(&self.gpu, buffer, what, shape)?,
+                    offsets,
+                );
+            }
+        }
         Ok(())
     }
 
@@ -175,7 +181,7 @@ impl Arena {
     }
 
     /// `rebuild` checks that the new device can bind every uniform, but not every storage window.
-    #[inline]
+    #[inline(always)]
     pub(super) fn check_view(&self, view: &View, ty: impl FnOnce() -> ValueType) -> Result<()> {
         if !self.is_live(view.key) {
             return Err(self.refusal(view.key, ty().name()));

@@ -63,6 +63,17 @@ impl Carried {
         }
     }
 
+    /// The same for one unit, as a value has.
+    #[inline(always)]
+    pub fn visit_one(&self, unit: u32, mut visit: impl FnMut(u64, bool)) {
+        let bit = 1 << (unit % u64::BITS);
+        for share in &self.words[(unit / u64::BITS) as usize] {
+            if share.units & bit != 0 && share.upload >= self.first_upload {
+                visit(share.upload, share.fresh & bit != 0);
+            }
+        }
+    }
+
     pub fn rewrites_after(&self, oldest: u64) -> impl Iterator<Item = (Range<u32>, u64)> {
         self.words.iter().zip((0..).step_by(u64::BITS as usize)).flat_map(move |(shares, first)| {
             shares.iter().filter(move |share| share.upload > oldest).flat_map(move |share| {

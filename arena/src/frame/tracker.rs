@@ -43,6 +43,7 @@ impl SharedTimeline {
 }
 
 /// What one binding reads of the arena's buffer.
+#[derive(Clone)]
 pub(crate) struct Reading {
     pub span: Span,
     /// Where its last element in use ends.
@@ -310,7 +311,7 @@ impl Binder<'_> {
         }
         let is_part_of_array = reading.is_whole_array || reading.array != offset;
         if is_part_of_array && tracker.any_rewritten.load(Relaxed) {
-            self.read_array_again(&reading, is_unflushed())?;
+            self.read_array_again(reading.clone(), is_unflushed())?;
         }
         self.join(readers, mark, || {
             let table = || tracker.latest.iter().map(|_| SharedPasses::default()).collect();
@@ -319,9 +320,13 @@ impl Binder<'_> {
         if is_unflushed() {
             self.rely(tracker.next_upload, true, subject);
         }
-        let filled_end = reading.filled_end.div_ceil(1 << tracker.unit_bits);
         let rely = |upload, is_fresh| self.rely(upload, is_fresh, subject);
-        tracker.carried.visit(tracker.units(reading.span), filled_end, rely);
+        if reading.span.end == offset + 1 {
+            tracker.carried.visit_one(offset >> tracker.unit_bits, rely);
+        } else {
+            let filled_end = reading.filled_end.div_ceil(1 << tracker.unit_bits);
+            tracker.carried.visit(tracker.units(reading.span), filled_end, rely);
+        }
         Ok(())
     }
 
@@ -389,7 +394,7 @@ impl Binder<'_> {
     /// The same for the passes that bound an array in windows, if this one binds all of it, and
     /// the other way round.
     #[cold]
-    fn read_array_again(&self, reading: &Reading, is_unflushed: bool) -> Result<()> {
+    fn read_array_again(&self, reading: Reading, is_unflushed: bool) -> Result<()> {
         let (tracker, span) = (self.tracker, reading.span.clone());
         if !reading.is_whole_array {
             let of_array = tracker.latest_at(reading.array).get();

@@ -14,7 +14,7 @@ use wgpu::BindGroup;
 use super::device::Gpu;
 use super::scopes::Verdict;
 use crate::error::{Error, Result};
-use crate::store::{FastMap, Idle};
+use crate::store::{FastMap, Idle, SerialMap};
 use crate::value::Shape;
 
 /// What a group shows of its buffer. Other buffers are named by their numbers.
@@ -66,13 +66,17 @@ struct Recent {
 
 #[derive(Debug, Default)]
 pub(crate) struct GroupCache {
-    settled: FastMap<GroupKey, Settled>,
+    /// The groups that are bound for each draw have tables of their own, with small keys.
+    uniforms: Vec<(u64, BindGroup)>,
+    leased: SerialMap<BindGroup>,
+    /// These go when they lie idle.
+    others: FastMap<GroupKey, Settled>,
     recent: Arc<Mutex<Recent>>,
     since_sweep: Idle,
 }
 
 impl GroupCache {
-    #[inline]
+    #[inline(always)]
     pub fn get(
         &self,
         key: GroupKey,
@@ -86,7 +90,20 @@ impl GroupCache {
 
     #[inline(always)]
     pub fn settled(&self, key: GroupKey) -> Option<&BindGroup> {
-        let Settled { group, is_used } = self.settled.get(&key)?;
+        match key {
+            GroupKey::Uniform(size) => self.uniform(size),
+            GroupKey::Leased(number) => self.leased.get(&number),
+            _ => self.other(key),
+        }
+    }
+
+    #[inline(always)]
+    pub fn uniform(&self, size: u64) -> Option<&BindGroup> {
+        self.uniforms.iter().find(|(known, _)| *known == size).map(|(_, group)| group)
+    }
+
+    fn other(&self, key: GroupKey) -> Option<&BindGroup> {
+        let Settled { group, is_used } = self.others.get(&key)?;
         // Reading first keeps the cache line shared among recording threads.
         if !is_used.load(Relaxed) {
             is_used.store(true, Relaxed);
@@ -124,18 +141,28 @@ impl GroupCache {
     }
 
     pub fn settle(&mut self) {
-        let Recent { built, ended, unjudged, refused } = &mut *self.recent.lock();
-        let used = |(key, group)| (key, Settled { group, is_used: true.into() });
-        self.settled.extend(std::mem::take(built).into_iter().map(used));
+        let Self { uniforms, leased, others, recent, .. } = self;
+        let Recent { built, ended, unjudged, refused } = &mut *recent.lock();
+        for (key, group) in std::mem::take(built) {
+            match key {
+                GroupKey::Uniform(size) => uniforms.push((size, group)),
+                GroupKey::Leased(number) => _ = leased.insert(number, group),
+                _ => _ = others.insert(key, Settled { group, is_used: true.into() }),
+            }
+        }
+        let mut remove = |key: GroupKey| match key {
+            GroupKey::Leased(number) => leased.remove(&number).is_some(),
+            _ => others.remove(&key).is_some(),
+        };
         unjudged.retain_mut(|(key, verdict)| {
             let Poll::Ready(error) = verdict.poll() else { return true };
-            if let Some(error) = error.filter(|_| self.settled.remove(key).is_some()) {
+            if let Some(error) = error.filter(|_| remove(*key)) {
                 refused.insert(*key, error.to_string());
             }
             false
         });
         for key in std::mem::take(ended).into_iter().map(GroupKey::Leased) {
-            self.settled.remove(&key);
+            remove(key);
             refused.remove(&key);
         }
     }
@@ -154,10 +181,9 @@ impl GroupCache {
     }
 
     fn keep_lasting_and(&mut self, keeps: impl Fn(&mut Settled) -> bool) {
-        self.settled.retain(|key, settled| {
-            matches!(key, GroupKey::Uniform(_) | GroupKey::Leased(_)) || keeps(settled)
-        });
-        self.settled.shrink_to(2 * self.settled.len());
+        self.others.retain(|_, settled| keeps(settled));
+        self.others.shrink_to(2 * self.others.len());
+        self.leased.shrink_to(2 * self.leased.len());
     }
 
     #[cold]

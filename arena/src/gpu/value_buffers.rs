@@ -3,6 +3,7 @@
 //! A replaced buffer gets every upload for as long as something may rightly read it, and is then
 //! destroyed. So a stale bundle or bind group shows the right values, or wgpu refuses it.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -127,10 +128,14 @@ impl ValueBuffers {
     }
 
     /// The buffer from which a pass of this frame reads `view`, in whichever encoder it is.
-    #[inline]
+    #[inline(always)]
     pub fn showing(&self, view: &View) -> &GpuBuffer {
         let current = self.expose();
-        if self.has_replaced() { self.oldest_showing(view).unwrap_or(current) } else { current }
+        if self.has_replaced() {
+            self.oldest_showing(view.span.clone(), view.shape.size).unwrap_or(current)
+        } else {
+            current
+        }
     }
 
     /// Refuses to show `span` of the current buffer to passes that the arena cannot steer, while
@@ -163,16 +168,20 @@ impl ValueBuffers {
     }
 
     /// The group that shows any value or window of `shape` in `buffer`, at a dynamic offset.
-    #[inline(always)]
-    pub fn key_for(shape: Shape) -> GroupKey {
-        match shape.storage_element {
+    pub fn group<'a>(
+        gpu: &Gpu,
+        buffer: &'a GpuBuffer,
+        what: &str,
+        shape: Shape,
+    ) -> Result<Cow<'a, BindGroup>> {
+        let key = match shape.storage_element {
             None => GroupKey::Uniform(shape.size),
             Some(_) => GroupKey::Storage(shape),
-        }
-    }
-
-    pub fn create_group(gpu: &Gpu, buffer: &Buffer, what: &str, shape: Shape) -> Result<BindGroup> {
-        gpu.create_group(what, &gpu.layout_for(what, shape), [(0, shape.resource(buffer, 0))])
+        };
+        buffer.groups.get(key, || {
+            let entries = [(0, shape.resource(&buffer.raw, 0))];
+            gpu.create_group(what, &gpu.layout_for(what, shape), entries)
+        })
     }
 
     /// A group that a bundle sets and at once replaces, so that wgpu refuses it in later frames.
@@ -248,17 +257,15 @@ impl ValueBuffers {
 
     /// If the device fails, the first bind tries again and reports that.
     fn prepare_group(&mut self, gpu: &Gpu, what: &str, size: u64) {
-        let GpuBuffer { raw, groups, .. } = &mut self.current;
-        let build = || Self::create_group(gpu, raw, what, Shape::uniform(size));
-        _ = groups.get(GroupKey::Uniform(size), build);
-        groups.settle();
+        _ = Self::group(gpu, &self.current, what, Shape::uniform(size));
+        self.current.groups.settle();
     }
 
     #[cold]
-    fn oldest_showing(&self, view: &View) -> Option<&GpuBuffer> {
-        let end = u64::from(view.offset()) + view.shape.size;
+    fn oldest_showing(&self, span: Span, size: u64) -> Option<&GpuBuffer> {
+        let end = u64::from(span.start) + size;
         let serving = self.replaced.iter().filter(|it| it.serves_passes).map(|it| &it.buffer);
         let mut large_enough = serving.filter(|buffer| end <= buffer.size());
-        large_enough.find(|buffer| buffer.writable(view.span.clone()).eq([view.span.clone()]))
+        large_enough.find(|buffer| buffer.writable(span.clone()).eq([span.clone()]))
     }
 }

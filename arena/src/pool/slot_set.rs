@@ -71,6 +71,7 @@ impl SlotSet {
     }
 
     /// Adds one item of [`masks`](Self::masks).
+    #[inline]
     pub fn insert_mask(&mut self, first: u32, mask: u64) {
         self.make_room(first);
         self.add_to_word(first / WORD, mask);

@@ -21,7 +21,7 @@ mod usage;
 pub(crate) use block::Geometry;
 pub(crate) use idle::Idle;
 pub(crate) use logs::Log;
-pub(crate) use map::FastMap;
+pub(crate) use map::{FastMap, SerialMap};
 pub(crate) use shadow::Shadow;
 pub(crate) use slots::{Lifetime, Slot};
 pub(crate) use space::Request;

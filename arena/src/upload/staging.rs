@@ -96,7 +96,8 @@ impl Staging {
     /// Has the next flush record `commands`, and report the rest.
     pub(super) fn queue(&mut self, commands: impl Iterator<Item = Command>, report: FlushReport) {
         let before = self.next.commands.len();
-        self.next.commands.extend(commands);
+        // Nested iterators are much faster when they drive the loop.
+        commands.into_iter().for_each(|command| self.next.commands.push(command));
         let commands = (self.next.commands.len() - before) as u32;
         self.next.report = self.next.report.and(FlushReport { commands, ..report });
     }
