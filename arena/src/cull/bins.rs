@@ -144,6 +144,10 @@ impl Bins {
 
     #[inline(always)]
     pub fn update(&mut self, seat: Seat, bounds: Sphere, layers: u32) {
+        let is_same = |old: Occupant| (old.bounds, old.layers) == (bounds, layers);
+        if self.unsent.is_some() && is_same(self.places.get(seat.place())) {
+            return;
+        }
         self.places.update(seat.place(), bounds, layers);
         self.mark(seat.place());
     }

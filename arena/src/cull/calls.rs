@@ -31,12 +31,16 @@ pub(crate) fn record<K>(
                 };
                 list.draw_more(pass, index, positions.clone(), &mut shown, draw);
             }
-            &Call::Indirect(MultiDraw { is_indexed, arguments, count }) => {
+            &Call::Indirect(MultiDraw { is_indexed, arguments, count, end }) => {
                 let (page, start) = list.bind_culled(pass, index, &mut shown);
                 let offset = start + u64::from(arguments) * size_of::<u32>() as u64;
+                // wgpu skips an indirect draw past its buffers in silence. It checks a direct one of
+                // no instances, and then leaves that out.
                 if is_indexed {
+                    pass.draw_indexed(0..end, 0, 0..0);
                     pass.multi_draw_indexed_indirect(page, offset, count);
                 } else {
+                    pass.draw(0..end, 0..0);
                     pass.multi_draw_indirect(page, offset, count);
                 }
             }

@@ -22,6 +22,8 @@ struct View {
     // Where its parts of `output` start.
     arguments: u32,
     list: u32,
+    // Of its list. After a rejected upload, `objects` may still hold more than that.
+    room: u32,
 }
 
 // One level of one bin. It is zeros for a level that the mesh lacks.
@@ -158,17 +160,25 @@ fn list_object(view: u32, place: u32) {
     for (var level = 0u; level < job.views[view].levels; level++) {
         let tally = tallies[tally_of(view, level, place / TILE)];
         if ((tally.mask[lane / 32] >> (lane % 32)) & 1) != 0 {
-            output[job.views[view].list + rank(tally, lane)] = objects[place].slot;
+            let position = rank(tally, lane);
+            if position < job.views[view].room {
+                output[job.views[view].list + position] = objects[place].slot;
+            }
         }
     }
+}
+
+fn position_of(view: u32, level: u32, place: u32) -> u32 {
+    let tally = tallies[tally_of(view, level, place / TILE)];
+    return min(rank(tally, place % TILE), job.views[view].room);
 }
 
 fn write_arguments(view: u32, level: u32, draw: Draw) {
     if draw.first == draw.past_last {
         return;
     }
-    let start = rank(tallies[tally_of(view, level, draw.start / TILE)], draw.start % TILE);
-    let end = rank(tallies[tally_of(view, level, draw.end / TILE)], draw.end % TILE);
+    let start = position_of(view, level, draw.start);
+    let end = position_of(view, level, draw.end);
 
     let at = job.views[view].arguments + draw.arguments;
     output[at] = draw.past_last - draw.first;

@@ -47,6 +47,12 @@ struct OfPool {
     views_in_last_frame: u32,
 }
 
+impl OfPool {
+    fn room_for(&self, bytes: u64) -> Option<&Spot> {
+        self.room.as_ref().filter(|room| room.offset + bytes <= room.end)
+    }
+}
+
 impl Culler {
     pub(super) fn new(can: &Capabilities, lists: Access, forced: Option<bool>) -> Result<Self> {
         let lack = if lists != Access::Storage {
@@ -67,16 +73,20 @@ impl Culler {
     /// Whether the GPU is to cull for `view`. Only if it is forced to is a lack of room an error.
     pub(super) fn takes<K>(
         &mut self,
-        gpu: &Gpu,
-        bins: &Bins,
-        table: &Table<K>,
+        (gpu, lists): (&Gpu, &Lists),
+        pool: Identity,
+        (bins, table): (&Bins, &Table<K>),
         view: &View,
     ) -> Result<bool> {
         let pays = bins.len() >= OBJECTS_FOR_THE_PASSES + OBJECTS_FOR_A_DRAW * table.order.len();
-        if view.is_back_to_front || !self.is_possible || !self.forced.unwrap_or(pays) {
+        // The GPU needs room for every object, and must leave some to the lists that the CPU makes.
+        let bytes = view_bytes(bins, table);
+        let has_room = lists.used_bytes() + bytes <= gpu.can.ceiling(Access::Uniform).bytes / 2
+            || self.pools.get(&pool).is_some_and(|pool| pool.room_for(bytes).is_some());
+        if view.is_back_to_front || !self.is_possible || !self.forced.unwrap_or(pays && has_room) {
             return Ok(false);
         }
-        match check_limits(&gpu.can, Counts::of(bins, table), view_bytes(bins, table))
+        match check_limits(&gpu.can, Counts::of(bins, table), bytes)
             .and_then(|()| self.compile(gpu))
         {
             Err(error) if self.forced.is_some() => Err(error),
@@ -93,10 +103,11 @@ impl Culler {
         view: &View,
     ) -> Result<()> {
         let kernels = self.kernels.as_mut().expect("it has taken the view");
-        let OfPool { job, room, views, views_in_last_frame } =
-            self.pools.entry(pool.identity()).or_default();
+        let of_pool = self.pools.entry(pool.identity()).or_default();
         let bytes = view_bytes(bins, table);
-        let spot = match room.clone().filter(|room| room.offset + bytes <= room.end) {
+        let left = of_pool.room_for(bytes).cloned();
+        let OfPool { job, room, views, views_in_last_frame } = of_pool;
+        let spot = match left {
             Some(room) => room,
             None => {
                 let fitting = gpu.can.ceiling(Access::Storage).bytes / bytes;

@@ -42,7 +42,7 @@ struct PackedView {
     layers: u32,
     arguments: u32,
     list: u32,
-    padding: u32,
+    room: u32,
 }
 
 /// The size of the work for one view.
@@ -125,7 +125,7 @@ impl Job {
             layers: view.layers,
             arguments,
             list: arguments + table.argument_words,
-            padding: 0,
+            room: bins.len() as u32,
         };
         self.views += 1;
     }

@@ -82,7 +82,7 @@ impl Scenes {
         scene.update(objects, meshes, gpu.can.has_base_vertex())?;
 
         let (bins, table, start) = (&mut scene.index.bins, &scene.table, scene.steps.len());
-        let on_gpu = self.culler.takes(gpu, bins, table, view)?;
+        let on_gpu = self.culler.takes((gpu, lists), pool, (bins, table), view)?;
         let len = if on_gpu && !table.order.is_empty() {
             self.culler.push((gpu, uploader, tracker, lists), objects, (bins, table), view)?;
             scene.leave_to_gpu();

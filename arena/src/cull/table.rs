@@ -45,6 +45,8 @@ pub(crate) struct MultiDraw {
     /// The first word of their arguments.
     pub arguments: u32,
     pub count: u32,
+    /// Past the last vertex or index of any of them.
+    pub end: u32,
 }
 
 pub(super) struct Table<K> {
@@ -133,7 +135,9 @@ impl<K: Copy + Ord> Table<K> {
             for (is_indexed, turns) in [(true, &turns[..indexed]), (false, &turns[indexed..])] {
                 let Some(first) = turns.first() else { continue };
                 let (arguments, count) = (*argument_words, turns.len() as u32);
-                multi_draws.push((first.key, MultiDraw { is_indexed, arguments, count }));
+                let ends = turns.iter().map(|turn| draws[turn.draw as usize].geometry.range().end);
+                let end = ends.fold(0, u32::max);
+                multi_draws.push((first.key, MultiDraw { is_indexed, arguments, count, end }));
                 for turn in turns {
                     draws[turn.draw as usize].arguments = *argument_words;
                     *argument_words += if is_indexed { 5 } else { 4 };

@@ -153,6 +153,11 @@ impl Lists {
         Ok(())
     }
 
+    /// What this frame's lists take of the pages.
+    pub fn used_bytes(&self) -> u64 {
+        self.pages.used()
+    }
+
     /// Room for what the GPU writes. A list that is pushed to a part of it takes all of it.
     pub fn find_room(&self, gpu: &Gpu, len: u64) -> Result<Spot> {
         self.pages.find(gpu, Access::Storage, Room { len, align: ROW.into(), reach: len })

@@ -22,7 +22,7 @@ pub trait Manner {
     }
 }
 
-/// As the guide teaches.
+/// With default settings, and `flush_into`.
 pub enum Usual {}
 
 impl Manner for Usual {}

@@ -4,7 +4,7 @@ use glam::{Mat4, Vec3};
 use uniform_arena::{Arena, Error, Mesh, Pool, Result, View, Visible};
 use wgpu::Limits;
 
-use super::stage::{Path, Stage, noop_with};
+use super::stage::{Path, Pushed, Stage, noop_with};
 use super::world::{Dot, Sight, World};
 
 fn on_every_path(test: impl Fn(&Stage, Arena, World)) {
@@ -179,5 +179,17 @@ fn empty_pools_and_ranges_of_keys_draw_nothing() {
             assert_eq!(keys(stage, &arena, visible.unwrap(), 0..9), Ok(vec![]));
         }
         arena.flush().unwrap();
+    });
+}
+
+#[test]
+fn a_mesh_that_reaches_past_the_index_buffer_is_reported() {
+    on_every_path(|stage, mut arena, mut world| {
+        world.meshes.values_mut().for_each(|mesh| *mesh = Mesh::indices(0..90_000, 0));
+        let view = Pushed::new(&mut arena, &world, Sight::of_everything(), 0).unwrap();
+        let mut encoder = stage.gpu.encoder();
+        arena.flush_into(&mut encoder).unwrap();
+        stage.draw(&mut encoder, &arena, &[view]).unwrap();
+        assert!(stage.objects_to(|| drop(encoder.finish())));
     });
 }

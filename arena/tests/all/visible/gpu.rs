@@ -60,3 +60,30 @@ fn many_views_of_a_large_pool_each_get_their_own_list() {
         );
     }
 }
+
+/// Until the arena learns of the rejection, the GPU sees more objects than the pool has.
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn a_view_of_stale_bounds_stays_within_its_room() {
+    let stage = Stage::open(Driver::Vulkan, Path::Gpu);
+    let (mut arena, mut world) = (stage.gpu.build(Path::Gpu.builder()), World::new(5, 600));
+    world.dots.values_mut().for_each(|dot| dot.layers = 1);
+    let everything = Sight::of_everything();
+    let first = Pushed::new(&mut arena, &world, everything, 0).unwrap();
+    stage.show(&mut arena, &[first]);
+
+    arena.begin_frame();
+    let (handle, mut open) = (arena.push(&0_u32).unwrap(), stage.gpu.encoder());
+    arena.flush().unwrap();
+    arena.bind(&mut open.begin_compute_pass(&Default::default()), 0, handle).unwrap();
+    world.dots.retain(|id, _| id.index() % 12 != 0);
+    Pushed::new(&mut arena, &world, everything, 0).unwrap();
+    let mut rejected = stage.gpu.encoder();
+    arena.flush_into(&mut rejected).unwrap();
+    assert!(stage.objects_to(|| stage.gpu.submit_to_be_rejected(rejected)));
+
+    Pushed::new(&mut arena, &world, everything, 0).unwrap();
+    // The CPU makes this list, which lies right behind.
+    let behind = Pushed::new(&mut arena, &world, everything.sorted(), 0);
+    assert!(stage.show(&mut arena, &[behind.unwrap()]) > 400);
+}

@@ -94,3 +94,29 @@ fn what_the_gpu_culled_by_goes_with_its_pool() {
     (0..62).for_each(|_| arena.begin_frame());
     assert_eq!(arena.stats().list_bytes, 0);
 }
+
+#[test]
+fn views_that_would_fill_the_frames_lists_are_left_to_the_cpu() {
+    let gpu = noop_with(Limits { max_buffer_size: 1 << 20, ..Limits::default() });
+    let (mut arena, world) = (gpu.arena(), World::new(1, 1));
+    let (dots, blind) = (crowd(&world, 10_000), Sight::of_everything().view().layers(0));
+    for _ in 0..3 {
+        arena.begin_frame();
+        let views = (0..72).map(|_| arena.push_visible(&dots, &world.meshes, blind).unwrap());
+        // Half of a MiB, at 40 kB each.
+        assert_eq!(views.filter(|view| view.on_gpu()).count(), 13);
+    }
+}
+
+#[test]
+fn setting_equal_values_sends_no_bounds() {
+    let (gpu, world) = (noop_with(Limits::default()), World::new(1, 1));
+    let (mut arena, mut dots) = (gpu.arena(), crowd(&world, 20_000));
+    let [_, steady] = [(); 2].map(|()| {
+        arena.begin_frame();
+        Vec::from_iter(dots.ids()).into_iter().for_each(|id| _ = dots.set_if_changed(id, dots[id]));
+        arena.push_visible(&dots, &world.meshes, Sight::of_everything().view()).unwrap();
+        arena.flush().unwrap()
+    });
+    assert!(steady.uploaded_bytes < 5000, "{steady:?}");
+}

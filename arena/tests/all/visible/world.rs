@@ -89,6 +89,10 @@ impl Sight {
         }
     }
 
+    pub fn sorted(self) -> Self {
+        Self { back_to_front: true, eye: Some(Vec3::ZERO), ..self }
+    }
+
     pub fn view(&self) -> View {
         let mut view = View::new(self.matrix.to_cols_array()).layers(self.layers);
         view = self.eye.map_or(view, |eye| view.eye(eye));
