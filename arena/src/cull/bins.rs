@@ -144,8 +144,7 @@ impl Bins {
 
     #[inline(always)]
     pub fn update(&mut self, seat: Seat, bounds: Sphere, layers: u32) {
-        let is_same = |old: Occupant| (old.bounds, old.layers) == (bounds, layers);
-        if self.unsent.is_some() && is_same(self.places.get(seat.place())) {
+        if self.unsent.is_some() && self.places.holds(seat.place(), bounds, layers) {
             return;
         }
         self.places.update(seat.place(), bounds, layers);

@@ -146,23 +146,35 @@ impl Source for Bins {
     const HOLDS_VALUES: bool = false;
 
     fn write_span(&self, span: Span, out: &mut Out<'_>) {
-        (span.start / BOUNDS_BYTES..span.end / BOUNDS_BYTES)
-            .for_each(|place| put(self, place, out));
+        let (mut place, end) = (span.start / BOUNDS_BYTES, span.end / BOUNDS_BYTES);
+        while place < end {
+            // A bin is looked up once for all its places.
+            let bin = bin_at(self, place);
+            let of_bin = bin.map(|bin| self.get(bin).places()).filter(|it| it.contains(&place));
+            let run = place..of_bin.map_or(place + 1, |places| places.end.min(end));
+            place = run.end;
+            run.for_each(|place| put(self, place, bin, out));
+        }
     }
 
     fn write_values(&self, values: &[Marks], out: &mut Out<'_>) {
         for marks in values {
-            ones(marks.mask).for_each(|bit| put(self, marks.first + bit, out));
+            let places = ones(marks.mask).map(|bit| marks.first + bit);
+            places.for_each(|place| put(self, place, bin_at(self, place), out));
         }
     }
 }
 
+/// It may be any for a vacant place, which is on no layer, so that nothing reads its bin.
 #[inline(always)]
-fn put(bins: &Bins, place: u32, out: &mut Out<'_>) {
+fn bin_at(bins: &Bins, place: u32) -> Option<u32> {
+    bins.seat(bins.places.get(place).slot).map(|seat| seat.bin)
+}
+
+#[inline(always)]
+fn put(bins: &Bins, place: u32, bin: Option<u32>, out: &mut Out<'_>) {
     let occupant = bins.places.get(place);
     let (center, radius) = (occupant.bounds.center, occupant.bounds.radius);
-    let (layers, slot) = (occupant.layers, occupant.slot);
-    // A vacant place is on no layer, so nothing reads its bin.
-    let bin = bins.seat(slot).map_or(0, |seat| seat.bin);
+    let (layers, slot, bin) = (occupant.layers, occupant.slot, bin.unwrap_or(0));
     out.put(bytemuck::bytes_of(&PackedObject { center, radius, layers, slot, bin, padding: 0 }));
 }

@@ -71,6 +71,16 @@ impl Places {
         }
     }
 
+    /// It stops at the first difference, which for a move spares it two cache lines.
+    #[inline(always)]
+    pub fn holds(&self, place: u32, bounds: Sphere, layers: u32) -> bool {
+        let (block, group, lane) = locate(place);
+        let (block, [x, y, z]) = (&self.blocks[block], bounds.center);
+        let mut pairs = block.spheres[group].iter().zip([x, y, z, bounds.radius]);
+        pairs.all(|(lanes, number)| lanes.as_array_ref()[lane] == number)
+            && block.layers[group].as_array_ref()[lane] == layers.cast_signed()
+    }
+
     /// Asks for each cache line of a place.
     #[inline(always)]
     pub fn prefetch(&self, place: u32) {
