@@ -179,10 +179,19 @@ fn watching_a_frame_allocates_only_its_receipts() {
     assert_eq!(watched - plain, 4 + 1);
 }
 
+/// wgpu keeps some bytes for each bind group that it has ever held at once.
+fn grow_wgpus_tables(device: &wgpu::Device, groups: usize) {
+    let layout = &device
+        .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &[] });
+    let empty = wgpu::BindGroupDescriptor { label: None, layout, entries: &[] };
+    drop(Vec::from_iter((0..groups).map(|_| device.create_bind_group(&empty))));
+}
+
 #[test]
 fn the_memory_of_dropped_owners_and_groups_comes_back() {
     let (device, queue) = wgpu::Device::noop(&Default::default());
     let layout = GroupLayout::builder("").value::<Object>(0, "object").build(&device).unwrap();
+    grow_wgpus_tables(&device, 10_100);
     let mut arena = Arena::new(&device, &queue);
     let mut bytes_left_by = |owners: usize, groups: usize| {
         let spike = measure(|| {
@@ -206,9 +215,8 @@ fn the_memory_of_dropped_owners_and_groups_comes_back() {
         });
         (spike.bytes_current, spike.bytes_max)
     };
-    // wgpu keeps a few bytes for each bind group that it has ever held at once.
     for (left, most) in [bytes_left_by(100_000, 0), bytes_left_by(10_000, 10_000)] {
-        assert!(left < 96 << 10, "{left} bytes of {most} are left");
+        assert!(left < 32 << 10, "{left} bytes of {most} are left");
     }
 }
 
