@@ -17,7 +17,9 @@ mod lists;
 mod pages;
 mod pieces;
 mod placed;
+mod pushes;
 mod turns;
+mod updates;
 
 pub(crate) use bounds::{BOUNDS_BYTES, Bounds};
 pub(crate) use form::{Form, INDICES_BINDING, ListOptions, SELECTOR_BINDING};

@@ -175,7 +175,8 @@ impl Generations {
 
 #[inline(always)]
 fn number_of(index: usize, numbers: &[u32], current: u32) -> u32 {
-    numbers.get(index).copied().unwrap_or(current)
+    // As a branch that is seldom taken, this costs a list of ids less than as a conditional move.
+    if branches::unlikely(index < numbers.len()) { numbers[index] } else { current }
 }
 
 impl Drop for Generations {

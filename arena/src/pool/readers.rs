@@ -75,13 +75,14 @@ impl<T> Pool<T> {
     }
 
     /// Writes the indices of `ids` to `memory` from `start` on, unless the pool lacks one of them.
-    /// Returns where they end.
+    /// Returns where they end. It stops soon after `most`, since `ids` may be endless.
     #[inline(always)]
     pub(crate) fn find_indices(
         &self,
         mut ids: impl Iterator<Item: Borrow<Id<T>>>,
         memory: &mut Vec<u32>,
         start: usize,
+        most: usize,
     ) -> Result<usize> {
         let mut len = start;
         loop {
@@ -89,7 +90,7 @@ impl<T> Pool<T> {
                 Ok(count) => len += count,
                 Err((id, count)) => return Err(self.refuse_listed(id, len + count - start)),
             }
-            if len < memory.len() {
+            if len < memory.len() || len - start > most {
                 return Ok(len);
             }
             memory.try_reserve(INDICES_AT_ONCE).map_err(|_| no_memory(len - start))?;

@@ -1,0 +1,151 @@
+//! Bringing a pool's copy up to date, and ending the lists that a change or a lost upload spoils.
+
+use std::any::type_name;
+
+use smallvec::SmallVec;
+
+use super::bounds::BoundsCopy;
+use super::copies::{PoolCopy, StagedUpdate, Update};
+use super::lists::{Lists, counted};
+use super::placed::{Entry, Start};
+use crate::error::{Error, Result, Subject};
+use crate::frame::{Readers, Timeline, Tracker};
+use crate::gpu::Gpu;
+use crate::pool::{Identity, Pool};
+use crate::uniform::Uniform;
+use crate::upload::{Load, PoolCargo, Uploader};
+
+/// Lists expire once this many flushes of them were dropped, each of which holds staging memory.
+const MOST_REPEATS: u32 = 8;
+
+/// A pool's update that is staged, and the lists that it will end.
+pub(super) struct PendingUpdate {
+    pub staged: StagedUpdate,
+    outdated_lists: SmallVec<[usize; 8]>,
+    outdates_binds: bool,
+}
+
+impl Lists {
+    /// Stages what the copy of `pool` lacks, unless that would change a picture for sure.
+    pub(super) fn stage_update<T: Uniform>(
+        &mut self,
+        gpu: &Gpu,
+        uploader: &mut Uploader,
+        tracker: &Tracker,
+        pool: &Pool<T>,
+        with_ids: bool,
+    ) -> Result<PendingUpdate> {
+        pool.hand_over_changes();
+        let copy = self.copies.entry(pool.identity()).or_insert_with(|| PoolCopy::new(pool));
+        copy.check_unsent(gpu, tracker)?;
+        let update = copy.choose_update(gpu, pool)?;
+        let (mut outdated_lists, mut outdates_binds) = (SmallVec::new(), false);
+        // The pool's lock comes before a backlog's.
+        let (len, changed) = (pool.len() as u64, copy.backlog.slots());
+        let first_changed = (update == Update::InPlace).then(|| changed.first()).flatten();
+        if let Some(first_changed) = first_changed {
+            outdates_binds = copy.pushed_slots.is_some_and(|slots| first_changed < slots);
+            let timeline = tracker.timeline();
+            let mut is_refused = outdates_binds && timeline.any_unflushed(&copy.readers);
+            for &position in &copy.lists {
+                let Entry::Placed(list) = &self.entries[position] else { continue };
+                let shows_a_change = match &list.start {
+                    Start::Indices { logged, .. } => {
+                        self.log[logged.clone()].iter().any(|&index| changed.contains(index))
+                    }
+                    Start::Culled { slots, .. } => first_changed < *slots,
+                    Start::Values { .. } | Start::Windows(_) => false,
+                };
+                if shows_a_change {
+                    is_refused |= timeline.any_unflushed(&list.readers);
+                    outdated_lists.push(position);
+                }
+            }
+            if is_refused {
+                return Err(Error::PoolChanged { pool: type_name::<T>(), len });
+            }
+        }
+        drop(changed);
+        let staged = copy.stage(gpu, uploader, pool, update, with_ids)?;
+        Ok(PendingUpdate { staged, outdated_lists, outdates_binds })
+    }
+
+    pub(super) fn commit_update<T>(
+        &mut self,
+        tracker: &Tracker,
+        pool: &Pool<T>,
+        pending: PendingUpdate,
+    ) -> &mut PoolCopy {
+        let copy = self.copies.get_mut(&pool.identity()).expect("it was staged");
+        let timeline = &mut *tracker.timeline();
+        for &position in &pending.outdated_lists {
+            if let Entry::Placed(list) =
+                std::mem::replace(&mut self.entries[position], Entry::Expired)
+            {
+                timeline.outdate(&list.readers, Subject::List);
+            }
+        }
+        if !pending.outdated_lists.is_empty() {
+            copy.lists.retain(|&position| matches!(self.entries[position], Entry::Placed(_)));
+        }
+        if pending.outdates_binds {
+            timeline.outdate(&std::mem::take(&mut copy.readers), Subject::List);
+        }
+        if pending.staged.update != Update::InPlace {
+            // Earlier lists and passes keep the old buffers, which no later change reaches.
+            let old = copy.buffers.as_ref().filter(|_| !copy.lists.is_empty());
+            self.replaced_bytes += old.map_or(0, |buffers| buffers.bytes());
+            self.made_bytes += counted(pending.staged.buffers.bytes());
+            copy.lists.clear();
+            copy.readers = Readers::default();
+        }
+        if matches!(pending.staged.update, Update::Anew { .. }) {
+            copy.bounds = BoundsCopy::default();
+        }
+        copy.commit(pool, pending.staged, timeline);
+        copy
+    }
+
+    /// Whether the lists of `lost` can be recorded again, as no pool has moved on since.
+    pub fn can_repeat(&self, lost: &Load) -> bool {
+        let mut copies = lost.pools.iter().filter_map(|(identity, _)| self.copies.get(identity));
+        lost.repeats < MOST_REPEATS && copies.all(|copy| copy.last_upload <= lost.number)
+    }
+
+    /// Has each pool's next push send its part of `cargo` again.
+    pub fn take_back(&mut self, cargo: &[(Identity, PoolCargo)]) {
+        for of_pool in cargo.chunk_by(|(first, _), (second, _)| first == second) {
+            if let Some(copy) = self.copies.get_mut(&of_pool[0].0) {
+                of_pool.iter().for_each(|&(_, cargo)| copy.lose(cargo));
+            }
+        }
+    }
+
+    /// Ends the lists and the pushes that rely on `lost`.
+    pub fn lose(&mut self, lost: &Load, timeline: &mut Timeline) {
+        let relies = |uploads: &[u64], timeline: &Timeline| {
+            uploads.iter().any(|&upload| timeline.is_carried_by(upload, lost.number))
+        };
+        for entry in &mut self.entries {
+            let Entry::Placed(list) = entry else { continue };
+            if relies(&list.uploads, timeline) {
+                timeline.starve(&list.readers, Subject::List);
+                *entry = Entry::Expired;
+            }
+        }
+        for copy in self.copies.values_mut() {
+            if relies(&copy.uploads, timeline) {
+                timeline.starve(&std::mem::take(&mut copy.readers), Subject::List);
+                copy.uploads.retain(|upload| !timeline.is_carried_by(*upload, lost.number));
+                copy.pushed_slots = None;
+            }
+            copy.lists.retain(|&position| matches!(self.entries[position], Entry::Placed(_)));
+        }
+        self.take_back(&lost.pools);
+    }
+
+    /// Assumes that the GPU has seen nothing.
+    pub fn resend_all(&mut self) {
+        self.copies.values_mut().for_each(|copy| copy.lose(PoolCargo::Everything));
+    }
+}
