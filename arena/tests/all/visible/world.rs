@@ -89,6 +89,7 @@ impl Sight {
         }
     }
 
+    #[cfg(not(windows))]
     pub fn sorted(self) -> Self {
         Self { back_to_front: true, eye: Some(Vec3::ZERO), ..self }
     }
