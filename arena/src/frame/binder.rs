@@ -32,7 +32,7 @@ impl Tracker {
 
     #[cold]
     fn enter(&self, id: u64, attach_receipt: impl FnOnce(Ticket)) -> Passes {
-        let (mark, ticket) = self.shared.change(|timeline| match timeline.mark_of(id) {
+        let (mark, ticket) = self.shared().change(|timeline| match timeline.mark_of(id) {
             Some(mark) => (mark, None),
             None => {
                 let (ticket, mark, starts_over) = timeline.open_pass(id);
@@ -87,7 +87,7 @@ impl Binder<'_> {
             &tracker.oldest.get_or_init(table)[(offset >> tracker.unit_bits) as usize]
         });
         if is_unflushed() {
-            self.rely(tracker.next_upload, true, subject);
+            self.rely(tracker.next_upload(), true, subject);
         }
         let rely = |upload, is_fresh| self.rely(upload, is_fresh, subject);
         if reading.span.end == offset + 1 {
@@ -124,7 +124,7 @@ impl Binder<'_> {
         oldest: impl FnOnce() -> &'a SharedPasses,
     ) {
         let pushed_out = latest.add(mark);
-        if pushed_out.era() >= self.tracker.shared.first_live_era.load(Relaxed) {
+        if pushed_out.era() >= self.tracker.shared().first_live_era.load(Relaxed) {
             self.keep_if_oldest(oldest(), pushed_out);
         }
     }
@@ -145,7 +145,7 @@ impl Binder<'_> {
             return Ok(());
         }
         let earlier = &tracker.readers_of(offset);
-        let mut newer = is_unflushed.then_some(tracker.next_upload);
+        let mut newer = is_unflushed.then_some(tracker.next_upload());
         tracker.carried.visit(tracker.units(span), 0, |upload, _| newer = newer.max(Some(upload)));
         let mut timeline = tracker.timeline();
         match newer.filter(|&upload| !timeline.has_run(upload)) {

@@ -44,13 +44,13 @@ impl SharedTimeline {
 
 #[derive(Debug)]
 pub(crate) struct Tracker {
-    pub(super) shared: Arc<SharedTimeline>,
+    shared: Arc<SharedTimeline>,
     /// Some passes that the timeline knows: the low half of an id, above its mark.
     pub(super) known_passes: [AtomicU64; MEMO_LEN],
     /// Some needs that it knows. See `Binder::rely`.
     pub(super) known_needs: [AtomicU64; MEMO_LEN],
     /// A copy of the timeline's.
-    pub(super) next_upload: u64,
+    next_upload: u64,
     pub(super) unit_bits: u32,
     /// For each aligned unit of the buffer, the [`Readers`] of the value or window that starts there.
     /// Only frames with many passes need the oldest.
@@ -82,6 +82,7 @@ impl Tracker {
         tracker
     }
 
+    #[inline]
     pub fn shared(&self) -> &Arc<SharedTimeline> {
         &self.shared
     }
@@ -91,6 +92,7 @@ impl Tracker {
         self.shared.timeline.lock()
     }
 
+    #[inline]
     pub fn next_upload(&self) -> u64 {
         self.next_upload
     }

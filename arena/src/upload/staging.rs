@@ -97,7 +97,7 @@ impl Staging {
     pub(super) fn queue(&mut self, commands: impl Iterator<Item = Command>, report: FlushReport) {
         let before = self.next.commands.len();
         // Nested iterators are much faster when they drive the loop.
-        commands.into_iter().for_each(|command| self.next.commands.push(command));
+        commands.for_each(|command| self.next.commands.push(command));
         let commands = (self.next.commands.len() - before) as u32;
         self.next.report = self.next.report.and(FlushReport { commands, ..report });
     }
