@@ -1,8 +1,11 @@
 //! Telling the timeline what a pass binds, without its lock where it knows already.
 
+use std::ops::DerefMut;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::readers::{Passes, Readers, SharedPasses};
+use parking_lot::MutexGuard;
+
+use super::readers::{Passes, PushedOut, Readers, SharedPasses};
 use super::timeline::Ticket;
 use super::tracker::{MEMO_LEN, Tracker};
 use crate::error::{Result, Subject};
@@ -37,8 +40,8 @@ impl Tracker {
             None => {
                 let (ticket, mark, starts_over) = timeline.open_pass(id);
                 if starts_over {
-                    let all = self.latest.iter().chain(self.oldest.get().into_iter().flatten());
-                    all.for_each(|passes| passes.set(Passes::default()));
+                    self.latest.iter().for_each(|passes| passes.set(Passes::default()));
+                    self.pushed_out.lock().clear();
                 }
                 (mark, Some(ticket))
             }
@@ -83,8 +86,8 @@ impl Binder<'_> {
             self.read_array_again(reading.clone(), is_unflushed())?;
         }
         self.join(readers, mark, || {
-            let table = || tracker.latest.iter().map(|_| SharedPasses::default()).collect();
-            &tracker.oldest.get_or_init(table)[(offset >> tracker.unit_bits) as usize]
+            let unit = offset >> tracker.unit_bits;
+            MutexGuard::map(tracker.pushed_out.lock(), |all| all.entry(unit).or_default())
         });
         if is_unflushed() {
             self.rely(tracker.next_upload(), true, subject);
@@ -111,28 +114,33 @@ impl Binder<'_> {
     #[inline]
     pub fn read_list(&self, readers: &Readers, uploads: &[u64], complete: u64) {
         if !readers.latest.get().contains(self.mark) {
-            self.join(&readers.latest, self.mark, || &readers.oldest);
+            self.join(&readers.latest, self.mark, || readers.pushed_out.lock());
         }
         uploads.iter().for_each(|&upload| self.rely(upload, upload <= complete, || Subject::List));
     }
 
     #[inline(always)]
-    fn join<'a>(
+    fn join<Guard: DerefMut<Target = PushedOut>>(
         &self,
         latest: &SharedPasses,
         mark: Passes,
-        oldest: impl FnOnce() -> &'a SharedPasses,
+        lock_pushed_out: impl FnOnce() -> Guard,
     ) {
-        let pushed_out = latest.add(mark);
-        if pushed_out.era() >= self.tracker.shared().first_live_era.load(Relaxed) {
-            self.keep_if_oldest(oldest(), pushed_out);
+        let passes = latest.add(mark);
+        if passes.era() >= self.tracker.shared().first_live_era.load(Relaxed) {
+            self.keep_if_open(passes, lock_pushed_out);
         }
     }
 
     #[cold]
-    fn keep_if_oldest(&self, oldest: &SharedPasses, passes: Passes) {
-        if !self.tracker.timeline().is_any_open(oldest.get()) {
-            oldest.set(passes);
+    fn keep_if_open<Guard: DerefMut<Target = PushedOut>>(
+        &self,
+        passes: Passes,
+        lock_pushed_out: impl FnOnce() -> Guard,
+    ) {
+        let timeline = self.tracker.timeline();
+        if timeline.is_any_open(passes) {
+            lock_pushed_out().add(passes, |known| timeline.is_any_open(known));
         }
     }
 

@@ -2,6 +2,9 @@
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
+use parking_lot::Mutex;
+use smallvec::SmallVec;
+
 /// Passes are numbered in *eras* of this many, so that one word can name any of an era's.
 pub(super) const LANES: u32 = 16;
 const REWRITTEN: u32 = 1 << LANES;
@@ -80,9 +83,39 @@ impl SharedPasses {
     }
 }
 
-/// The passes that read something: those of the latest era, and of the oldest with one still open.
+/// Passes that those of another era have pushed out, by rising era.
+#[derive(Clone, Debug, Default)]
+pub(super) struct PushedOut(SmallVec<[Passes; 4]>);
+
+impl PushedOut {
+    pub fn add(&mut self, passes: Passes, is_any_open: impl Fn(Passes) -> bool) {
+        let Self(eras) = self;
+        if eras.len() == eras.capacity() {
+            eras.retain(|&mut known| is_any_open(known));
+            // So that as many come before the next sweep as this one has kept.
+            eras.reserve(eras.len());
+        }
+        match eras.binary_search_by_key(&passes.era(), |known| known.era()) {
+            Ok(index) => eras[index].0 |= passes.0,
+            Err(index) => eras.insert(index, passes),
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+}
+
+/// The passes that read something.
 #[derive(Debug, Default)]
 pub(crate) struct Readers {
     pub(super) latest: SharedPasses,
-    pub(super) oldest: SharedPasses,
+    pub(super) pushed_out: Mutex<PushedOut>,
+}
+
+impl Readers {
+    pub(super) fn for_each_era(&self, mut visit: impl FnMut(Passes)) {
+        self.pushed_out.lock().0.iter().copied().for_each(&mut visit);
+        visit(self.latest.get());
+    }
 }

@@ -405,7 +405,9 @@ impl Timeline {
     }
 
     fn among(&self, passes: &Readers) -> SmallVec<[usize; LANES as usize]> {
-        self.of_one_era(passes.oldest.get()).chain(self.of_one_era(passes.latest.get())).collect()
+        let mut open = SmallVec::new();
+        passes.for_each_era(|of_era| open.extend(self.of_one_era(of_era)));
+        open
     }
 
     fn of_one_era(&self, passes: Passes) -> impl Iterator<Item = usize> {

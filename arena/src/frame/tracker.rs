@@ -1,17 +1,17 @@
 //! Telling the timeline of writes and flushes, without its lock where it knows already.
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
 
 use parking_lot::{Mutex, MutexGuard};
 
 use super::carried::Carried;
-use super::readers::{ERAS, Passes, Readers, SharedPasses};
+use super::readers::{ERAS, Passes, PushedOut, Readers, SharedPasses};
 use super::timeline::{Ticket, Timeline};
 use crate::error::{Mistake, Subject};
 use crate::plan::{Changes, Span, runs};
-use crate::store::Store;
+use crate::store::{FastMap, Store};
 
 /// Each table of [`Tracker`] has this many entries: more than the passes that record at once.
 pub(super) const MEMO_LEN: usize = 64;
@@ -53,9 +53,9 @@ pub(crate) struct Tracker {
     next_upload: u64,
     pub(super) unit_bits: u32,
     /// For each aligned unit of the buffer, the [`Readers`] of the value or window that starts there.
-    /// Only frames with many passes need the oldest.
+    /// Only frames with many passes push any out. The timeline's lock comes before that one.
     pub(super) latest: Vec<SharedPasses>,
-    pub(super) oldest: OnceLock<Vec<SharedPasses>>,
+    pub(super) pushed_out: Mutex<FastMap<u32, PushedOut>>,
     /// The units that have been written under an open pass since the last flush.
     rewritten: Mutex<Vec<u32>>,
     /// Whether this frame has had any.
@@ -73,7 +73,7 @@ impl Tracker {
             next_upload,
             unit_bits: alignment.ilog2(),
             latest: Vec::new(),
-            oldest: OnceLock::new(),
+            pushed_out: Mutex::default(),
             rewritten: Mutex::default(),
             any_rewritten: false.into(),
             carried: Carried::default(),
@@ -99,10 +99,10 @@ impl Tracker {
 
     pub fn resize(&mut self, capacity: u32) {
         let units = capacity >> self.unit_bits;
-        for table in std::iter::once(&mut self.latest).chain(self.oldest.get_mut()) {
-            table.resize_with(units as usize, SharedPasses::default);
-            table.shrink_to_fit();
-        }
+        self.latest.resize_with(units as usize, SharedPasses::default);
+        self.latest.shrink_to_fit();
+        self.pushed_out.get_mut().retain(|&unit, _| unit < units);
+        self.pushed_out.get_mut().shrink_to_fit();
         self.rewritten.get_mut().retain(|&unit| unit < units);
         self.carried.resize(units);
     }
@@ -220,20 +220,19 @@ impl Tracker {
         &self.latest[(offset >> self.unit_bits) as usize]
     }
 
-    fn oldest_at(&self, offset: u32) -> Option<&SharedPasses> {
-        Some(&self.oldest.get()?[(offset >> self.unit_bits) as usize])
-    }
-
     pub(super) fn readers_of(&self, offset: u32) -> Readers {
-        let readers = Readers::default();
+        let pushed_out = self.pushed_out.lock().get(&(offset >> self.unit_bits)).cloned();
+        let readers =
+            Readers { pushed_out: pushed_out.unwrap_or_default().into(), ..Readers::default() };
         readers.latest.set(self.latest_at(offset).get());
-        readers.oldest.set(self.oldest_at(offset).map(SharedPasses::get).unwrap_or_default());
         readers
     }
 
     pub(super) fn forget_readers(&self, offset: u32) {
+        if self.may_be_bound(offset) {
+            self.pushed_out.lock().entry(offset >> self.unit_bits).and_modify(PushedOut::clear);
+        }
         self.latest_at(offset).set(Passes::default());
-        self.oldest_at(offset).inspect(|oldest| oldest.set(Passes::default()));
     }
 
     /// `span` must not be empty.

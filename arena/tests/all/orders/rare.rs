@@ -104,6 +104,29 @@ fn a_rewrite_under_an_open_pass_is_reported_after_many_other_passes() {
 }
 
 #[test]
+#[ignore = "needs Vulkan and GL drivers"]
+fn each_of_many_open_passes_is_reported_if_it_alone_runs_behind_a_rewrite() {
+    Rig::on_all(|rig, arena, thing| {
+        for late in [0, 20, 50, 85, 99] {
+            arena.begin_frame();
+            thing.write(arena, 1).unwrap();
+            arena.flush().unwrap();
+            let mut encoders = Vec::from(rig.encoders::<100>());
+            let mut shots =
+                Vec::from_iter(encoders.iter_mut().map(|it| thing.shoot(rig, arena, it)));
+            let (straggler, [mut next]) = (encoders.remove(late), rig.encoders());
+            thing.write(arena, 2).unwrap();
+            let second = thing.shoot(rig, arena, &mut next).unwrap();
+            rig.submit(encoders);
+            let first = arena.flush().and(shots.remove(late));
+            rig.submit([straggler, next]);
+            assert_right_or_reported(rig, first.map(|first| rig.numbers([first, second])), [1, 2]);
+            rig.errors();
+        }
+    });
+}
+
+#[test]
 #[ignore = "needs a Vulkan driver"]
 fn a_set_of_a_writer_that_outlives_the_bind_needs_a_flush_too() {
     let (rig, mut arena, thing) = start();
