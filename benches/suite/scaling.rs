@@ -2,7 +2,7 @@
 //! cost ten times as much where it makes ten times the calls, and no more where it does not.
 
 use glam::{Mat4, Vec4};
-use uniform_arena::{Arena, Error};
+use uniform_arena::{Arena, Error, Pool};
 
 use crate::gpu::{self, Gpu};
 use crate::suite::{Suite, Timing, Trial};
@@ -14,13 +14,14 @@ pub fn run(suite: &mut Suite) {
     if !suite.full {
         return;
     }
-    let cases: [(&str, usize, Case); 6] = [
+    let cases: [(&str, usize, Case); 7] = [
         ("misaligned-batches", 3000, misaligned_batches),
         ("reserve-each", 10_000, reserve_each),
         ("flushes-in-one-encoder", 2000, flushes_in_one_encoder),
         ("wgpu-buffer-each", 2000, wgpu_buffer_each),
         ("refusals", 100_000, refusals),
         ("one-element", 1_000_000, one_element),
+        ("change-and-list-each", 2000, change_and_list_each),
     ];
     for (name, small, case) in cases {
         for size in [small, 10 * small] {
@@ -137,6 +138,22 @@ fn one_element(gpu: &Gpu, len: usize) -> Timing {
         for _ in 0..100 {
             arena.set_element(batch, len - 1, &Vec4::ONE).unwrap();
             assert_eq!(arena.flush_into(&mut encoder).unwrap().changed_bytes, 16);
+        }
+    })
+}
+
+/// A scene graph that lists each node as it comes to it.
+fn change_and_list_each(gpu: &Gpu, nodes: usize) -> Timing {
+    let mut arena = Arena::new(&gpu.device, &gpu.queue);
+    let mut pool = Pool::new();
+    let ids = Vec::from_iter((0..nodes).map(|_| pool.insert(Vec4::ZERO)));
+    arena.push_list(&pool, &ids).unwrap();
+    arena.flush().unwrap();
+    arena.begin_frame();
+    Timing::of(|| {
+        for &id in &ids {
+            pool[id] = Vec4::ONE;
+            arena.push_list(&pool, [id]).unwrap();
         }
     })
 }

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use smallvec::SmallVec;
 use wgpu::BufferUsages;
 
 use super::bounds::BoundsCopy;
 use super::ids::{IDS_IN_A_ROW, Ids, SentIds};
+use super::listings::Listings;
+use super::placed::Uploads;
 use crate::error::{Error, Result};
 use crate::frame::{Readers, Timeline, Tracker, UPLOADS_TOLD_APART};
 use crate::gpu::{Gpu, GpuBuffer};
@@ -20,9 +21,6 @@ const TOO_MANY: &str = "keep these values in several pools";
 
 /// Zeroing fewer slots than this, or keeping fewer spare, is not worth a new buffer.
 const FEW_SLOTS: usize = 1024;
-
-/// The uploads that something needs, oldest first.
-pub(super) type Uploads = SmallVec<[u64; 2]>;
 
 /// Where a pool's changes go.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,8 +68,8 @@ pub(crate) struct PoolCopy {
     pub last_upload: u64,
     /// The passes that have bound all of it.
     pub readers: Readers,
-    /// Where this frame's lists of the current buffers are, among all lists.
-    pub lists: Vec<usize>,
+    /// This frame's, of the current buffers.
+    pub(super) lists: Listings,
 }
 
 impl PoolCopy {
@@ -88,7 +86,7 @@ impl PoolCopy {
             complete: 0,
             last_upload: 0,
             readers: Readers::default(),
-            lists: Vec::new(),
+            lists: Listings::default(),
         }
     }
 

@@ -47,7 +47,7 @@ impl SentIds {
     /// Lists the rows in which one of `slots` has another id now.
     pub fn list_changes<T>(&mut self, ids: &Ids<'_, T>, slots: &SlotSet, changes: &mut Changes) {
         self.rows.clear();
-        for index in slots.masks().flat_map(|(first, mask)| ones(mask).map(move |it| first + it)) {
+        for index in slots.iter() {
             if self.by_slot.get(index as usize).copied().unwrap_or(0) != ids.at(index) {
                 let row = index / IDS_IN_A_ROW;
                 self.rows.insert_mask(row, 1 << (row % u64::BITS));
@@ -58,8 +58,7 @@ impl SentIds {
 
     /// Notes that the rows which were last listed are on their way.
     pub fn commit<T>(&mut self, ids: &Ids<'_, T>) {
-        for row in self.rows.masks().flat_map(|(first, mask)| ones(mask).map(move |it| first + it))
-        {
+        for row in self.rows.iter() {
             let slots = row * IDS_IN_A_ROW..(row + 1) * IDS_IN_A_ROW;
             self.by_slot.resize(self.by_slot.len().max(slots.end as usize), 0);
             slots.for_each(|index| self.by_slot[index as usize] = ids.at(index));

@@ -13,6 +13,7 @@ mod copies;
 mod form;
 mod ids;
 mod list;
+mod listings;
 mod lists;
 mod pages;
 mod pieces;

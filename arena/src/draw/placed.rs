@@ -3,14 +3,17 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use smallvec::SmallVec;
 use wgpu::{BindGroup, Buffer, RenderPass};
 
-use super::copies::Uploads;
 use crate::frame::Readers;
 use crate::gpu::GpuBuffer;
 use crate::value::windows_over;
 
 pub(super) const ONLY_THE_GPU_KNOWS: &str = "no `List` names the positions of a culled list";
+
+/// The uploads that something needs, oldest first.
+pub(super) type Uploads = SmallVec<[u64; 2]>;
 
 /// One of this frame's lists.
 #[derive(Debug)]
@@ -19,6 +22,12 @@ pub(super) enum Entry {
     Placed(Placed),
     /// It could no longer show its own values.
     Expired,
+}
+
+impl Entry {
+    pub fn placed(&self) -> Option<&Placed> {
+        if let Self::Placed(list) = self { Some(list) } else { None }
+    }
 }
 
 #[derive(Debug)]

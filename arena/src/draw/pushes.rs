@@ -9,12 +9,12 @@ use std::sync::Arc;
 use wgpu::BindGroup;
 
 use super::bounds::{Bounds, BoundsCopy};
-use super::copies::{Update, Uploads};
+use super::copies::Update;
 use super::form::{Form, INDEX_BYTES, Selector};
 use super::lists::Lists;
 use super::pages::{Room, SPLIT_THE_LIST, Spot};
 use super::pieces::{Pieces, stage_values};
-use super::placed::{Entry, Placed, Start, Windows};
+use super::placed::{Entry, Placed, Start, Uploads, Windows};
 use crate::error::Result;
 use crate::frame::{Readers, Tracker};
 use crate::gpu::{Gpu, GpuBuffer};
@@ -130,7 +130,7 @@ impl Lists {
 
         let position = self.entries.len();
         let copy = self.commit_update(tracker, pool, update);
-        copy.lists.push(position);
+        copy.lists.add(position);
         copy.bounds.commit(Arc::clone(&bounds));
         // A cull reads the bounds as it runs, so no earlier upload can be repeated behind it.
         copy.last_upload = tracker.next_upload();
@@ -166,7 +166,7 @@ impl Lists {
 
         let position = self.entries.len();
         let copy = self.commit_update(tracker, pool, update);
-        copy.lists.push(position);
+        copy.lists.add(position);
         let uploads = copy.uploads.clone();
         uploader.staging.queue_copy(staged, &spot.page.raw, spot.offset, 0);
         let (count, instance) = (logged.len() as u32, spot.offset as u32 / INDEX_BYTES);

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::bounds::BoundsCopy;
 use super::copies::{PoolCopy, StagedUpdate, Update};
 use super::lists::{Lists, counted};
-use super::placed::{Entry, Start};
+use super::placed::Entry;
 use crate::error::{Error, Result, Subject};
 use crate::frame::{Readers, Timeline, Tracker};
 use crate::gpu::Gpu;
@@ -45,23 +45,12 @@ impl Lists {
         let first_changed = (update == Update::InPlace).then(|| changed.first()).flatten();
         if let Some(first_changed) = first_changed {
             outdates_binds = copy.pushed_slots.is_some_and(|slots| first_changed < slots);
+            outdated_lists =
+                copy.lists.showing((&changed, first_changed), &self.entries, &self.log);
+            let lists = outdated_lists.iter().filter_map(|&it| self.entries[it].placed());
+            let binds = outdates_binds.then_some(&copy.readers);
             let timeline = tracker.timeline();
-            let mut is_refused = outdates_binds && timeline.any_unflushed(&copy.readers);
-            for &position in &copy.lists {
-                let Entry::Placed(list) = &self.entries[position] else { continue };
-                let shows_a_change = match &list.start {
-                    Start::Indices { logged, .. } => {
-                        self.log[logged.clone()].iter().any(|&index| changed.contains(index))
-                    }
-                    Start::Culled { slots, .. } => first_changed < *slots,
-                    Start::Values { .. } | Start::Windows(_) => false,
-                };
-                if shows_a_change {
-                    is_refused |= timeline.any_unflushed(&list.readers);
-                    outdated_lists.push(position);
-                }
-            }
-            if is_refused {
+            if lists.map(|list| &list.readers).chain(binds).any(|it| timeline.any_unflushed(it)) {
                 return Err(Error::PoolChanged { pool: type_name::<T>(), len });
             }
         }
@@ -86,7 +75,7 @@ impl Lists {
             }
         }
         if !pending.outdated_lists.is_empty() {
-            copy.lists.retain(|&position| matches!(self.entries[position], Entry::Placed(_)));
+            copy.lists.forget_expired(&self.entries);
         }
         if pending.outdates_binds {
             timeline.outdate(&std::mem::take(&mut copy.readers), Subject::List);
@@ -139,7 +128,7 @@ impl Lists {
                 copy.uploads.retain(|upload| !timeline.is_carried_by(*upload, lost.number));
                 copy.pushed_slots = None;
             }
-            copy.lists.retain(|&position| matches!(self.entries[position], Entry::Placed(_)));
+            copy.lists.forget_expired(&self.entries);
         }
         self.take_back(&lost.pools);
     }

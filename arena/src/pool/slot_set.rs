@@ -70,6 +70,10 @@ impl SlotSet {
         std::iter::from_fn(move || self.next_mask(&mut words))
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = u32> {
+        self.masks().flat_map(|(first, mask)| ones(mask).map(move |bit| first + bit))
+    }
+
     /// Adds one item of [`masks`](Self::masks).
     #[inline]
     pub fn insert_mask(&mut self, first: u32, mask: u64) {

@@ -273,3 +273,53 @@ fn a_pool_is_refused_only_a_change_to_what_an_open_pass_shows() {
         assert_eq!(read(&rig, &mut arena, Declarations::new(), all, "many(instance).x"), [6, 5, 3]);
     }
 }
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn of_hundreds_of_lists_in_a_frame_just_those_that_show_a_change_expire() {
+    let (rig, mut random) = (Rig::open(Driver::Vulkan), fastrand::Rng::with_seed(7));
+    let (mut arena, mut pool) = (rig.gpu.arena(), Pool::from_iter((0..300).map(value)));
+    let mut ids = Vec::from_iter(pool.ids());
+    for _ in 0..4 {
+        arena.begin_frame();
+        // Each list, with its ids while none of them has changed.
+        let mut lists: Vec<(List<UVec4>, Option<[Id<UVec4>; 3]>)> = Vec::new();
+        for step in 0..200 {
+            let changed = &mut ids[random.usize(..300)];
+            for (_, shown) in &mut lists {
+                shown.take_if(|shown| shown.contains(changed));
+            }
+            if random.bool() {
+                pool[*changed] = value(random.u32(..));
+            } else {
+                pool.remove(*changed);
+                *changed = pool.insert(value(random.u32(..)));
+            }
+            let shown = [(); 3].map(|()| ids[random.usize(..300)]);
+            lists.push((arena.push_list(&pool, shown).unwrap(), Some(shown)));
+            match step {
+                50 => _ = arena.flush().unwrap(),
+                100 => _ = arena.flush_into(&mut rig.gpu.encoder()).unwrap(),
+                _ => {}
+            }
+        }
+        arena.flush().unwrap();
+        let [mut encoder] = rig.encoders();
+        let shots = Vec::from_iter(lists.iter().map(|&(list, _)| {
+            rig.shoot(&mut encoder, |pass| {
+                pass.set_pipeline(&rig.of_list);
+                draw_each(&arena, pass, list)
+            })
+        }));
+        rig.submit([encoder]);
+        for (shot, (_, shown)) in shots.into_iter().zip(lists) {
+            match shown {
+                Some(shown) => {
+                    assert_eq!(rig.pixels(&shot.unwrap())[..3], shown.map(|id| pool[id].x))
+                }
+                None => says(shot.map(drop), &["expired list"]),
+            }
+        }
+        assert_eq!(rig.errors(), [""; 0]);
+    }
+}
