@@ -1,5 +1,6 @@
 //! Taking slots, and freeing them.
 
+use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::block::Geometry;
@@ -116,16 +117,17 @@ impl Store {
     pub(super) fn free_finished_slots(&mut self) {
         self.release_idle_arrays();
         while let Some((block, index)) = self.slots.removed.pop() {
-            self.shadow.forget(block, index..index + 1);
-            if self.hold_pinned(block, 1 << index) != 0 && self.free(block, 1 << index).is_none() {
+            let slots = self.hold_pinned(block, 1 << index);
+            self.forget_unless_held(block, index..index + 1);
+            if slots != 0 && self.free(block, slots).is_none() {
                 self.give_up(block, 1);
             }
         }
         while let Some(block) = self.slots.pushed.pop() {
             let Claims { owned, held, reach, .. } = self.slots.claims[block as usize];
             let geometry = Geometry { offset: 0, ..self.shadow.block(block).geometry };
-            self.shadow.forget(block, 0..geometry.slots);
             let slots = self.hold_pinned(block, owned & !held);
+            self.forget_unless_held(block, 0..geometry.slots);
             if slots != 0 && self.free(block, slots).is_none() {
                 self.shadow.set_len(block, 0);
                 self.slots.idle_arrays.push(((geometry, reach), Some(block)));
@@ -175,6 +177,15 @@ impl Store {
         claims.held |= held;
         self.slots.held_bytes += held.count_ones() * claims.stride;
         slots & !held
+    }
+
+    /// A held slot is still shown, so its last bytes must arrive even if their frame was abandoned.
+    #[inline]
+    fn forget_unless_held(&mut self, block: u32, slots: Range<u32>) {
+        let Claims { held, class, .. } = self.slots.claims[block as usize];
+        if class.is_some() || held == 0 {
+            self.shadow.forget(block, slots, held);
+        }
     }
 
     /// Returns the class of a slab. One that empties stays in it: only a shortage of room breaks

@@ -66,11 +66,11 @@ impl Shadow {
         &mut self.blocks[id as usize]
     }
 
-    /// Drops the changes to slots whose values are gone.
+    /// Drops the changes to slots whose values are gone, but for those that are `kept` in each word.
     #[inline]
-    pub(super) fn forget(&mut self, id: u32, slots: Range<u32>) {
+    pub(super) fn forget(&mut self, id: u32, slots: Range<u32>, kept: u64) {
         let block = self.block_mut(id);
-        for (word, mask) in masks(slots) {
+        for (word, mask) in masks(slots).map(|(word, mask)| (word, mask & !kept)) {
             block.word_mut(word).dirty &= !mask;
             block.word_mut(word).flushed &= !mask;
             block.patched &= if word == 0 { !mask } else { u64::MAX };

@@ -158,3 +158,36 @@ fn a_new_buffer_cannot_show_a_bundle_the_values_of_an_earlier_encoder() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs Vulkan and GL drivers"]
+fn a_value_that_goes_before_it_has_arrived_is_still_shown_and_not_its_forerunner() {
+    for rig in Rig::both() {
+        for (is_pushed, drops_a_flush) in
+            [(false, false), (false, true), (true, false), (true, true)]
+        {
+            let mut arena = rig.gpu.arena();
+            let add = |arena: &mut Arena, number| {
+                if is_pushed { arena.push(&value(number)) } else { arena.insert(&value(number)) }
+            };
+            let forerunner = add(&mut arena, 1).unwrap();
+            let offset = arena.offset(forerunner).unwrap();
+            arena.flush().unwrap();
+            arena.clear();
+            arena.begin_frame();
+
+            let handle = add(&mut arena, 2).unwrap();
+            assert_eq!(arena.offset(handle).unwrap(), offset);
+            let group = fixed_group(&rig, &arena, handle);
+            if drops_a_flush {
+                arena.flush_into(&mut rig.gpu.encoder()).unwrap();
+            }
+            arena.clear();
+            arena.begin_frame();
+            arena.push(&value(3)).unwrap();
+            arena.begin_frame();
+            arena.flush().unwrap();
+            assert_eq!((draw_fixed(&rig, &group), rig.errors()), (2, vec![]));
+        }
+    }
+}
