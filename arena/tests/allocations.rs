@@ -329,3 +329,27 @@ fn the_index_of_a_pool_is_at_most_48_bytes_an_object() {
         );
     }
 }
+
+#[test]
+fn the_memory_of_sorted_views_comes_back() {
+    let (device, queue) = wgpu::Device::noop(&Default::default());
+    let camera = View::new(Mat4::IDENTITY.to_cols_array()).eye(Vec3::ZERO);
+    let (mut arena, (props, meshes)) = (Arena::new(&device, &queue), props(50_000, 10));
+    let frame = |arena: &mut Arena, view: View| {
+        arena.begin_frame();
+        arena.push_visible(&props, &meshes, view).unwrap();
+        arena.flush().unwrap();
+        device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+    };
+    (0..3).for_each(|_| frame(&mut arena, camera));
+    for idle_frames in [1, 70] {
+        let left = measure(|| {
+            frame(&mut arena, camera.back_to_front());
+            (0..idle_frames).for_each(|_| frame(&mut arena, camera));
+            if idle_frames == 1 {
+                arena.shrink_to_fit().unwrap();
+            }
+        });
+        assert!(left.bytes_max > 1 << 20 && left.bytes_current < 300_000, "{left:?}");
+    }
+}

@@ -17,11 +17,18 @@ impl Arena {
     /// Call it once a frame, after the last frame's command buffers were submitted or dropped.
     /// The GPU need not have finished them.
     /// An upload that is still in an encoder then is sent again by the next flush.
+    ///
+    /// If an earlier upload has long gone unanswered, this makes an empty submit, to learn whether
+    /// wgpu rejected it. wgpu's callbacks may then run, as in any submit.
     pub fn begin_frame(&mut self) {
         self.tracker.begin_frame();
         self.scenes.begin_frame();
         self.lists.begin_frame();
         self.catch_up();
+        if self.uploader.is_news_overdue() {
+            self.gpu.deliver_callbacks();
+            self.catch_up();
+        }
         // Pools may have given their changes to an upload that was never flushed.
         self.lists.take_back(&self.uploader.staging.next.pools);
         self.remove_dropped();

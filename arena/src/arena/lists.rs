@@ -9,7 +9,7 @@ use wgpu::RenderPass;
 
 use super::state::Arena;
 use crate::draw::{List, ListLayout, Placed};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, Subject};
 use crate::gpu::{Pass, SealedPass};
 use crate::pool::{Id, Pool};
 use crate::uniform::Uniform;
@@ -70,6 +70,7 @@ impl Arena {
         ids: impl IntoIterator<Item: Borrow<Id<T>>>,
     ) -> Result<List<T>> {
         self.catch_up();
+        self.scenes.note_changes(pool, &mut self.lists);
         let Self { gpu, uploader, tracker, lists, .. } = self;
         let ids = ids.into_iter();
         let len = uploader.all_or_nothing(|it| lists.push_ids(gpu, it, tracker, pool, ids))?;
@@ -204,7 +205,7 @@ impl Arena {
     pub(super) fn note_list(&self, pass: &impl Pass, list: &Placed) -> Result<()> {
         let binder = self.receipts.binder(&self.tracker, pass);
         let Some(binder) = binder else { return Err(Error::InBundle { what: "a list" }) };
-        binder.read_list(&list.readers, &list.uploads, u64::MAX);
+        binder.read_list(Subject::List, &list.readers, &list.uploads, u64::MAX);
         Ok(())
     }
 }

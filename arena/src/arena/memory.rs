@@ -45,7 +45,7 @@ impl Arena {
         self.catch_up();
         self.store.release_idle();
         self.lists.release_idle();
-        self.scenes.culler.release_idle();
+        self.scenes.release_idle();
         self.uploader.release_idle();
         self.buffers.release_idle();
         self.owners.release_idle();

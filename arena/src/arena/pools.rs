@@ -4,7 +4,7 @@ use wgpu::BindGroupLayout;
 
 use super::state::Arena;
 use crate::draw::Form;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, Subject};
 use crate::gpu::Pass;
 use crate::pool::Pool;
 use crate::uniform::Uniform;
@@ -31,6 +31,7 @@ impl Arena {
     pub fn push_pool<T: Uniform>(&mut self, pool: &Pool<T>) -> Result<()> {
         self.check_pool::<T>()?;
         self.catch_up();
+        self.scenes.note_changes(pool, &mut self.lists);
         let Self { gpu, uploader, tracker, lists, .. } = self;
         uploader.all_or_nothing(|uploader| lists.push_pool(gpu, uploader, tracker, pool))
     }
@@ -67,7 +68,7 @@ impl Arena {
         let binder = self.receipts.binder(&self.tracker, pass);
         let Some(binder) = binder else { return Err(Error::InBundle { what: "a pool" }) };
         let (group, copy) = self.lists.whole_pool(&self.gpu, pool)?;
-        binder.read_list(&copy.readers, &copy.uploads, copy.complete);
+        binder.read_list(Subject::Pool, &copy.readers, &copy.uploads, copy.complete);
         pass.set_group(index, &group, &[]);
         Ok(())
     }

@@ -88,6 +88,8 @@ pub(super) struct Bins {
     /// By the pool's slot.
     seats: Vec<Option<Seat>>,
     objects: u32,
+    /// How many bins have any.
+    pub filled: usize,
     /// The most objects since the last layout.
     most_objects: u32,
 }
@@ -129,6 +131,10 @@ impl Bins {
         *self.seats.get(slot as usize)?
     }
 
+    pub fn occupant(&self, slot: u32) -> Option<Occupant> {
+        self.seat(slot).map(|seat| self.places.get(seat.place()))
+    }
+
     /// Asks for all that changes to `slots` will touch, so that those cache misses overlap.
     pub fn prefetch(&self, slots: &[u32]) {
         let [first, .., last] = *slots else { return };
@@ -158,6 +164,7 @@ impl Bins {
         bin.len -= 1;
         self.objects -= 1;
         self.is_rearranged |= bin.is_empty();
+        self.filled -= usize::from(bin.is_empty());
         let last = bin.start + bin.len;
         if last != seat.place() {
             self.put(seat, self.places.get(last));
@@ -208,6 +215,7 @@ impl Bins {
         let bin = &mut self.bins[arrival.bin as usize];
         let seat = Seat::new(arrival.bin, bin.start + bin.len);
         self.is_rearranged |= bin.is_empty();
+        self.filled += usize::from(bin.is_empty());
         bin.len += 1;
         bin.awaited -= 1;
         self.objects += 1;
@@ -256,7 +264,7 @@ impl Bins {
     #[inline(always)]
     fn mark(&mut self, place: u32) {
         if let Some(unsent) = &mut self.unsent {
-            unsent.insert_mask(place - place % u64::BITS, 1 << (place % u64::BITS));
+            unsent.add(place);
         }
     }
 }

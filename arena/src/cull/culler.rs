@@ -79,9 +79,8 @@ impl Culler {
         view: &View,
     ) -> Result<bool> {
         let pays = bins.len() >= OBJECTS_FOR_THE_PASSES + OBJECTS_FOR_A_DRAW * table.order.len();
-        // The GPU needs room for every object, and must leave some to the lists that the CPU makes.
         let bytes = view_bytes(bins, table);
-        let has_room = lists.used_bytes() + bytes <= gpu.can.ceiling(Access::Uniform).bytes / 2
+        let has_room = bytes <= spare_bytes(gpu, lists)
             || self.pools.get(&pool).is_some_and(|pool| pool.room_for(bytes).is_some());
         if view.is_back_to_front || !self.is_possible || !self.forced.unwrap_or(pays && has_room) {
             return Ok(false);
@@ -110,9 +109,9 @@ impl Culler {
         let spot = match left {
             Some(room) => room,
             None => {
-                let fitting = gpu.can.ceiling(Access::Storage).bytes / bytes;
+                let most = gpu.can.ceiling(Access::Storage).bytes.min(spare_bytes(gpu, lists));
                 let expected = u64::from(views_in_last_frame.saturating_sub(*views));
-                lists.find_room(gpu, bytes * expected.clamp(1, fitting))?
+                lists.find_room(gpu, bytes * expected.min(most / bytes).max(1))?
             }
         };
         if !job.can_take(bins, table, &spot.page) {
@@ -172,6 +171,11 @@ impl Culler {
 }
 
 const WORD_BYTES: u64 = size_of::<u32>() as u64;
+
+/// The GPU needs room for every object, and must leave some to the lists that the CPU makes.
+fn spare_bytes(gpu: &Gpu, lists: &Lists) -> u64 {
+    (gpu.can.ceiling(Access::Uniform).bytes / 2).saturating_sub(lists.used_bytes())
+}
 
 /// Its arguments, and a list that could hold every object.
 fn view_bytes<K>(bins: &Bins, table: &Table<K>) -> u64 {

@@ -18,15 +18,20 @@ const BATCH: usize = u64::BITS as usize;
 /// Memory for so many is always kept.
 const FEW_ARRIVALS: usize = 256;
 
+/// So many bins may be empty, and as many more as have objects.
+const FEW_EMPTY_BINS: usize = 64;
+
 /// What the objects of a bin share. Draws follow its order.
 pub(super) type Label<K> = (K, Id<Mesh>);
 
 pub(super) struct Index<K> {
     pub bins: Bins,
-    /// The number of each bin. An empty one stays until the next layout, since it may fill again.
+    /// The number of each bin. An empty one stays while those are few, since it may fill again.
     pub numbers: BTreeMap<Label<K>, u32>,
     /// By the bin's number.
     labels: Vec<Label<K>>,
+    /// Empty bins that any label may take, with their room.
+    unlabelled: Vec<u32>,
     /// Seated together, so that a bin grows once however many it gains. Kept for its memory.
     arrivals: Vec<Arrival>,
 }
@@ -34,7 +39,12 @@ pub(super) struct Index<K> {
 impl<K: Copy + Ord> Index<K> {
     pub fn new() -> Self {
         let (bins, numbers) = (Bins::default(), BTreeMap::new());
-        Self { bins, numbers, labels: Vec::new(), arrivals: Vec::new() }
+        Self { bins, numbers, labels: Vec::new(), unlabelled: Vec::new(), arrivals: Vec::new() }
+    }
+
+    /// Every bin's number is below this.
+    pub fn bin_count(&self) -> usize {
+        self.labels.len()
     }
 
     /// Takes in the `changed` slots of `pool`. After an error or a panic it is sound but behind,
@@ -67,6 +77,9 @@ impl<K: Copy + Ord> Index<K> {
             self.lay_out();
         }
         self.arrivals.iter().for_each(|&arrival| self.bins.insert(arrival));
+        if self.numbers.len() > 2 * self.bins.filled + FEW_EMPTY_BINS {
+            self.unlabel_empty_bins();
+        }
         // After a burst, it would take nearly as much memory as the bins do.
         let ample = (4 * self.arrivals.len()).max(pool.len() / 16).max(FEW_ARRIVALS);
         if !had_room || self.arrivals.capacity() > ample {
@@ -101,11 +114,25 @@ impl<K: Copy + Ord> Index<K> {
     #[inline(never)]
     fn regroup(&mut self, label: Label<K>, occupant: Occupant) {
         let bin = *self.numbers.entry(label).or_insert_with(|| {
-            self.labels.push(label);
-            self.bins.add()
+            let bin = self.unlabelled.pop().unwrap_or_else(|| {
+                self.labels.push(label);
+                self.bins.add()
+            });
+            self.labels[bin as usize] = label;
+            bin
         });
         self.bins.remove(occupant.slot);
         self.arrivals.push(Arrival { bin, occupant });
+    }
+
+    /// Meshes that are streamed in and out would leave ever more, and each costs the GPU's every job.
+    #[cold]
+    fn unlabel_empty_bins(&mut self) {
+        self.numbers.retain(|_, &mut bin| {
+            let is_needed = self.bins.is_needed(bin);
+            self.unlabelled.extend((!is_needed).then_some(bin));
+            is_needed
+        });
     }
 
     /// Drops the empty bins, and puts the others in draw order.
@@ -122,7 +149,7 @@ impl<K: Copy + Ord> Index<K> {
         for arrival in &mut self.arrivals {
             arrival.bin = new_numbers[arrival.bin as usize];
         }
-        self.labels = self.numbers.keys().copied().collect();
+        (self.labels, self.unlabelled) = (self.numbers.keys().copied().collect(), Vec::new());
         self.bins.lay_out(&order);
     }
 }

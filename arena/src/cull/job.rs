@@ -5,8 +5,9 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 
 use super::bins::Bins;
+use super::planes::Plane;
 use super::table::{Draw, Table};
-use super::view::{Plane, View};
+use super::view::View;
 use crate::draw::BOUNDS_BYTES;
 use crate::gpu::GpuBuffer;
 use crate::plan::{Marks, Span, ones};

@@ -5,8 +5,9 @@ use std::ops::Range;
 use wide::{CmpEq, CmpGe, CmpGt, f32x8, i32x8};
 
 use super::places::{BLOCK, Block, LANES, Places};
+use super::planes::{NO_PLANE, Plane};
 use super::table::Draw;
-use super::view::{NO_PLANE, Plane, View};
+use super::view::View;
 use crate::plan::masks;
 
 /// For each level of detail, the places that one view sees at that level.

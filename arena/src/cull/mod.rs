@@ -15,6 +15,7 @@ mod kernels;
 mod masks;
 mod mesh;
 mod places;
+mod planes;
 mod scene;
 mod scenes;
 mod sphere;

@@ -1,5 +1,6 @@
 //! All that the CPU keeps to draw one pool.
 
+use super::bins::Bins;
 use super::drawable::Drawable;
 use super::index::Index;
 use super::mesh::Mesh;
@@ -8,6 +9,7 @@ use super::table::{MultiDraw, Table};
 use super::view::View;
 use crate::error::Result;
 use crate::pool::{Backlog, Identity, Pool, SlotSet};
+use crate::store::Idle;
 
 pub(super) struct Scene<K> {
     pub index: Index<K>,
@@ -20,6 +22,9 @@ pub(super) struct Scene<K> {
     lister: Lister,
     /// Of all this frame's views.
     pub steps: Vec<Step<K>>,
+    /// This frame's views that the GPU culls, each with the number of its list.
+    on_gpu: Vec<(u64, View)>,
+    idle: Idle,
 }
 
 impl<K: Copy + Ord> Scene<K> {
@@ -32,26 +37,26 @@ impl<K: Copy + Ord> Scene<K> {
             mesh_changes: None,
             lister: Lister::default(),
             steps: Vec::new(),
+            on_gpu: Vec::new(),
+            idle: Idle::default(),
         }
     }
 
-    /// Catches up with both pools. A change is forgotten only once it has been dealt with, so
-    /// after an error or a panic the next call meets it again.
+    /// Catches up with the meshes, and with the changes that were [taken](Self::take_changes). One is
+    /// forgotten only once it has been dealt with, so the next call meets it after an error or a panic.
     pub fn update<T: Drawable<Key = K>>(
         &mut self,
         objects: &Pool<T>,
         meshes: &Pool<Mesh>,
         has_base_vertex: bool,
     ) -> Result<()> {
-        objects.hand_over_changes();
-        self.take_backlog();
         let capacity = self.index.bins.places.capacity();
         self.index.update(objects, &self.changed)?;
         self.changed.clear();
         if self.index.bins.places.capacity() < capacity {
             // The index was laid out afresh, and what is kept for its memory shrinks with it.
-            (self.table, self.lister) = (Table::new(), Lister::default());
-            self.steps.shrink_to_fit();
+            self.table = Table::new();
+            self.release_idle();
         }
 
         let is_stale = &mut self.index.bins.is_rearranged;
@@ -77,19 +82,41 @@ impl<K: Copy + Ord> Scene<K> {
         self.lister.list(&self.index.bins.places, &self.table, view, log, &mut self.steps);
     }
 
-    /// Adds the steps that draw whatever the GPU finds.
-    pub fn leave_to_gpu(&mut self) {
+    /// Adds the steps that draw whatever the GPU finds for `view`, in list `number`.
+    pub fn leave_to_gpu(&mut self, number: u64, view: &View) {
+        self.on_gpu.push((number, *view));
         let step = |&(key, draws): &(K, MultiDraw)| Step { key, call: Call::Indirect(draws) };
         self.steps.extend(self.table.multi_draws.iter().map(step));
     }
 
-    fn take_backlog(&mut self) {
+    /// Takes what the pool has handed over. `note` sees that while the index still has the old bounds.
+    pub fn take_changes(&mut self, note: impl FnOnce(&SlotSet, &Bins, &mut Vec<(u64, View)>)) {
         let mut backlog = self.object_changes.slots();
-        if backlog.first().is_some() {
-            // What a failed call has left is seldom anything.
-            backlog.insert_all(&self.changed);
-            self.changed.clear();
-            std::mem::swap(&mut *backlog, &mut self.changed);
+        if backlog.first().is_none() {
+            return;
         }
+        note(&backlog, &self.index.bins, &mut self.on_gpu);
+        if self.changed.first().is_none() {
+            std::mem::swap(&mut *backlog, &mut self.changed);
+        } else {
+            self.changed.insert_all(&backlog);
+        }
+        backlog.clear();
+    }
+
+    pub fn begin_frame(&mut self) {
+        let needed = self.steps.len() + self.lister.take_most_sorted();
+        let held = self.steps.capacity() + self.lister.room_to_sort();
+        self.idle.note_use(needed as u64, held as u64);
+        self.steps.clear();
+        self.on_gpu.clear();
+        if !self.idle.outlasts_frame() {
+            self.release_idle();
+        }
+    }
+
+    pub fn release_idle(&mut self) {
+        self.lister = Lister::default();
+        self.steps.shrink_to_fit();
     }
 }

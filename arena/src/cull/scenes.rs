@@ -28,13 +28,34 @@ trait AnyScene: Any + Send + Sync {
     /// Says whether its pool is still alive.
     fn begin_frame(&mut self) -> bool;
 
+    /// Tells the lists that the GPU culls which of the changed objects they show.
+    fn note_changes(&mut self, lists: &mut Lists);
+
+    fn release_idle(&mut self);
+
     fn forget_meshes(&mut self);
 }
 
-impl<K: Send + Sync + 'static> AnyScene for Scene<K> {
+impl<K: Copy + Ord + Send + Sync + 'static> AnyScene for Scene<K> {
     fn begin_frame(&mut self) -> bool {
-        self.steps.clear();
+        Scene::begin_frame(self);
         !self.object_changes.is_orphaned()
+    }
+
+    fn note_changes(&mut self, lists: &mut Lists) {
+        self.take_changes(|changed, bins, on_gpu| {
+            on_gpu.retain(|&(number, view)| {
+                let Some(shown) = lists.shown_by_culled(number) else { return false };
+                let before = changed.iter().filter_map(|slot| bins.occupant(slot));
+                let seen = before.filter(|it| view.may_see(it.bounds, it.layers));
+                seen.for_each(|it| shown.add(it.slot));
+                true
+            });
+        });
+    }
+
+    fn release_idle(&mut self) {
+        Scene::release_idle(self);
     }
 
     fn forget_meshes(&mut self) {
@@ -64,6 +85,14 @@ impl Scenes {
         self.by_pool.values_mut().for_each(|scene| scene.forget_meshes());
     }
 
+    /// Every other push of `pool` starts with this, so that it can tell which views it spoils.
+    pub fn note_changes<T>(&mut self, pool: &Pool<T>, lists: &mut Lists) {
+        if let Some(scene) = self.by_pool.get_mut(&pool.identity()) {
+            pool.hand_over_changes();
+            scene.note_changes(lists);
+        }
+    }
+
     /// Adds a list of what `view` sees, and returns how long it is, or on the GPU can be.
     pub fn push<T: Uniform + Drawable>(
         &mut self,
@@ -79,13 +108,15 @@ impl Scenes {
             self.by_pool.entry(pool).or_insert_with(|| Box::new(Scene::<T::Key>::new(objects)));
         let scene: &mut Scene<T::Key> =
             (&mut **scene as &mut dyn Any).downcast_mut().expect(ONE_KEY);
+        objects.hand_over_changes();
+        scene.note_changes(lists);
         scene.update(objects, meshes, gpu.can.has_base_vertex())?;
 
         let (bins, table, start) = (&mut scene.index.bins, &scene.table, scene.steps.len());
         let on_gpu = self.culler.takes((gpu, lists), pool, (bins, table), view)?;
         let len = if on_gpu && !table.order.is_empty() {
             self.culler.push((gpu, uploader, tracker, lists), objects, (bins, table), view)?;
-            scene.leave_to_gpu();
+            scene.leave_to_gpu(lists.next_number() - 1, view);
             objects.len() as u32
         } else {
             let cull = |log: &mut Vec<u32>, start: usize| {
@@ -127,6 +158,11 @@ impl Scenes {
     pub fn begin_frame(&mut self) {
         self.by_pool.retain(|_, scene| scene.begin_frame());
         self.culler.begin_frame();
+    }
+
+    pub fn release_idle(&mut self) {
+        self.by_pool.values_mut().for_each(|scene| scene.release_idle());
+        self.culler.release_idle();
     }
 }
 

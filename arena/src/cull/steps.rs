@@ -36,6 +36,7 @@ struct Ranked {
 pub(super) struct Lister {
     masks: Masks,
     ranked: Vec<Ranked>,
+    most_sorted: usize,
 }
 
 impl Lister {
@@ -56,6 +57,15 @@ impl Lister {
             Some(eye) => self.list_back_to_front(places, table, eye, log, steps),
             None => self.list_by_key(places, table, log, steps),
         }
+    }
+
+    /// The most objects that one view has sorted since the last call.
+    pub fn take_most_sorted(&mut self) -> usize {
+        std::mem::take(&mut self.most_sorted)
+    }
+
+    pub fn room_to_sort(&self) -> usize {
+        self.ranked.capacity()
     }
 
     fn list_by_key<K: Copy>(
@@ -102,6 +112,7 @@ impl Lister {
             }
         }
         self.ranked.sort_unstable();
+        self.most_sorted = self.most_sorted.max(self.ranked.len());
         let first = log.len();
         for run in self.ranked.chunk_by(|a, b| a.turn == b.turn) {
             let (turn, start) = (table.order[run[0].turn as usize], (log.len() - first) as u32);

@@ -92,7 +92,7 @@ impl<K: Copy + Ord> Table<K> {
         }
 
         self.draws.clear();
-        self.draws.resize(index.numbers.len() * self.levels as usize, Draw::zeroed());
+        self.draws.resize(index.bin_count() * self.levels as usize, Draw::zeroed());
         self.order.clear();
         for (&(key, id), &bin) in bins {
             let Range { start, end } = index.bins.get(bin).places();

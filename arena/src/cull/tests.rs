@@ -85,6 +85,8 @@ impl World {
     }
 
     fn update(&mut self) -> Result<(), Error> {
+        self.balls.hand_over_changes();
+        self.scene.take_changes(|_, _, _| ());
         self.scene.update(&self.balls, &self.meshes, true)
     }
 
@@ -300,4 +302,41 @@ fn a_base_vertex_is_refused_where_the_device_has_none() {
 fn levels_may_be_chained_or_nested() {
     let [a, b, c] = [0..1, 1..2, 2..3].map(Mesh::vertices);
     assert_eq!(a.beyond(1.0, b).beyond(2.0, c), a.beyond(1.0, b.beyond(2.0, c)));
+}
+
+#[test]
+fn a_far_plane_that_rounding_has_moved_culls_nothing_and_any_other_does() {
+    let mut rng = Rng::with_seed(3);
+    let mut around = |reach: f32| Vec3::from([(); 3].map(|()| reach * (2.0 * rng.f32() - 1.0)));
+    for (near, far, eye_reach, culls) in [
+        (0.01, 1e5, 100.0, false),
+        (0.1, 1e6, 100.0, false),
+        (0.01, 1e3, 1e5, false),
+        (0.1, 1e4, 100.0, true),
+        (0.1, 1e3, 1e4, true),
+    ] {
+        for _ in 0..200 {
+            let (eye, ahead) = (around(eye_reach), around(1.0).normalize());
+            let camera = look_at_mat4(eye, eye + far * ahead, Vec3::Y);
+            let view =
+                View::new((directx::perspective(1.0, 1.5, near, far) * camera).to_cols_array());
+            assert!(sees(view, eye + 0.9 * far * ahead, 1.0), "{near} to {far} from {eye}");
+            assert!(
+                !culls || !sees(view, eye + 1.1 * far * ahead, 1.0),
+                "{near} to {far} from {eye}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_cull_matches_a_plain_loop_while_keys_come_and_go_and_take_over_empty_bins() {
+    let mut world = World::new(4);
+    world.spawn(20_000, 1);
+    let ids = world.spawn(10, 1);
+    for round in 1..60 {
+        (0..).zip(&ids).for_each(|(key, &id)| world.balls[id].key = 10 * round + key);
+        world.check(camera().eye(EYE));
+    }
+    assert!(world.scene.index.bin_count() < 120, "{}", world.scene.index.bin_count());
 }

@@ -1,13 +1,9 @@
 //! What a camera or a light can see.
 
 use super::drawable::Drawable;
+use super::planes::{NO_PLANE, Plane, planes_of};
+use super::sphere::Sphere;
 use crate::error::{Error, Result};
-
-/// A unit normal that points inwards, and the origin's distance along it.
-pub(super) type Plane = [f32; 4];
-
-/// Every point lies on it, so it culls nothing.
-pub(super) const NO_PLANE: Plane = [0.0; 4];
 
 /// What a camera or a light sees of a pool, and in which order.
 ///
@@ -39,13 +35,8 @@ impl View {
     ///
     /// Any projection with depth from 0 to 1 works: orthographic, reversed or infinite.
     pub fn new(world_to_clip: [f32; 16]) -> Self {
-        let row = |row: usize| [0, 4, 8, 12].map(|column| f64::from(world_to_clip[column + row]));
-        let [x, y, z, w] = [0, 1, 2, 3].map(row);
-        let w_plus = |sign: f64, row: [f64; 4]| [0, 1, 2, 3].map(|i| w[i] + sign * row[i]);
-        let [left, right] = [w_plus(1.0, x), w_plus(-1.0, x)];
-        let [bottom, top] = [w_plus(1.0, y), w_plus(-1.0, y)];
         Self {
-            planes: [left, right, bottom, top, z, w_plus(-1.0, z)].map(normalize),
+            planes: planes_of(world_to_clip),
             eye: None,
             layers: u32::MAX,
             is_back_to_front: false,
@@ -85,12 +76,20 @@ impl View {
     #[inline]
     pub fn sees(&self, object: &impl Drawable) -> bool {
         let bounds = object.bounds();
-        let [x, y, z] = bounds.center;
+        self.flaw.is_none() & bounds.is_valid() & self.reaches(bounds, object.layers())
+    }
+
+    /// Whether it may see these bounds, however the GPU rounds.
+    pub(super) fn may_see(&self, Sphere { center, radius }: Sphere, layers: u32) -> bool {
+        let size = center.iter().fold(radius, |size, coordinate| size + coordinate.abs());
+        self.reaches(Sphere { center, radius: radius + 8.0 * f32::EPSILON * size }, layers)
+    }
+
+    #[inline]
+    fn reaches(&self, Sphere { center: [x, y, z], radius }: Sphere, layers: u32) -> bool {
         // The same operations in the same order as in `masks`, so that both round alike.
-        let reaches = |&[a, b, c, d]: &Plane| a * x + b * y + c * z + d >= -bounds.radius;
-        let is_valid = self.flaw.is_none() & bounds.is_valid();
-        let shares_a_layer = object.layers() & self.layers != 0;
-        self.planes.iter().fold(is_valid & shares_a_layer, |seen, plane| seen & reaches(plane))
+        let reaches = |&[a, b, c, d]: &Plane| a * x + b * y + c * z + d >= -radius;
+        self.planes.iter().fold(layers & self.layers != 0, |seen, plane| seen & reaches(plane))
     }
 
     pub(crate) fn check(&self) -> Result<()> {
@@ -111,14 +110,4 @@ impl View {
         };
         Err(Error::BadView { problem: problem.into() })
     }
-}
-
-/// In `f64`, where no square of an `f32` overflows or vanishes.
-fn normalize(plane: [f64; 4]) -> Plane {
-    let length = plane[..3].iter().map(|element| element * element).sum::<f64>().sqrt();
-    if length == 0.0 {
-        // The far plane of an infinite projection.
-        return NO_PLANE;
-    }
-    plane.map(|element| ((element / length) as f32).clamp(f32::MIN, f32::MAX))
 }

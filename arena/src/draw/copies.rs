@@ -27,8 +27,8 @@ const FEW_SLOTS: usize = 1024;
 pub(super) enum Update {
     /// Into the buffers that this frame's earlier lists show.
     InPlace,
-    /// Into larger ones, which the GPU fills from the old.
-    Grow { slots: u64 },
+    /// Into others, which the GPU fills from the old.
+    Move { slots: u64 },
     /// Into new ones, which start as zeros and get every value.
     Anew { slots: u64 },
 }
@@ -58,6 +58,8 @@ pub(crate) struct PoolCopy {
     is_outdated: bool,
     /// How many slots the pool had, if it has been pushed in this frame.
     pub pushed_slots: Option<u32>,
+    /// The pool's count of values that lost their owners, at its last push.
+    disowned: u64,
     /// Those of this frame that bring the buffers up to date, and may not have run.
     pub uploads: Uploads,
     /// The bytes that those hold in staging memory.
@@ -81,6 +83,7 @@ impl PoolCopy {
             bounds: BoundsCopy::default(),
             is_outdated: false,
             pushed_slots: None,
+            disowned: 0,
             uploads: Uploads::new(),
             unsent_bytes: 0,
             complete: 0,
@@ -122,10 +125,17 @@ impl PoolCopy {
         Ok(if is_mostly_vacated || room > 4 * slots + FEW_SLOTS as u64 {
             Update::Anew { slots }
         } else if room < needed {
-            Update::Grow { slots }
+            Update::Move { slots }
         } else {
             Update::InPlace
         })
+    }
+
+    /// The update that spares this frame's lists, if the caller may have had no hand in what spoils
+    /// them: an `OwnedId` can be dropped at any moment, on any thread.
+    pub(super) fn sparing_update<T: Uniform>(&self, pool: &Pool<T>) -> Option<Update> {
+        let buffers = self.buffers.as_ref().filter(|_| self.disowned != pool.disowned)?;
+        Some(Update::Move { slots: buffers.values.size() / slot_size::<T>() as u64 })
     }
 
     /// Stages `update`, and changes nothing that a failure or a panic would leave wrong.
@@ -141,7 +151,7 @@ impl PoolCopy {
         let kept = self.buffers.as_ref().filter(|_| !matches!(update, Update::Anew { .. }));
         let slots = match (update, kept) {
             (Update::InPlace, Some(kept)) => kept.values.size() / size,
-            (Update::Grow { slots } | Update::Anew { slots }, _) => slots,
+            (Update::Move { slots } | Update::Anew { slots }, _) => slots,
             (Update::InPlace, None) => unreachable!("a first update is made anew"),
         };
         let mut backlog = self.backlog.slots();
@@ -151,11 +161,11 @@ impl PoolCopy {
         }
         let changed: &SlotSet = if kept.is_some() { &backlog } else { pool.occupied() };
         let before = uploader.staging.queued();
-        if matches!(update, Update::Grow { .. }) {
+        if matches!(update, Update::Move { .. }) {
             uploader.staging.next.pools.push((identity, PoolCargo::Everything));
         }
 
-        let values = fitted(gpu, uploader, kept.map(|it| &it.values), slots * size)?;
+        let values = fitted(gpu, uploader, update, kept.map(|it| &it.values), slots * size)?;
         changed.list(size as u32, &mut uploader.changes);
         uploader.stage(gpu, pool, &[&values])?;
         let cargo = uploader.changes.values.iter();
@@ -173,7 +183,7 @@ impl PoolCopy {
                 None => (staged.new_ids.insert(SentIds::default()), pool.occupied()),
             };
             let len = slots.div_ceil(IDS_IN_A_ROW.into()) * u64::from(ROW);
-            let ids = fitted(gpu, uploader, kept, len)?;
+            let ids = fitted(gpu, uploader, update, kept, len)?;
             sent.list_changes(&Ids(pool), changed, &mut uploader.changes);
             uploader.stage(gpu, &Ids(pool), &[&ids])?;
             if kept.is_none() && !matches!(update, Update::Anew { .. }) {
@@ -213,18 +223,19 @@ impl PoolCopy {
         self.unsent_bytes += staged.bytes;
         self.backlog.slots().clear();
         (self.buffers, self.is_outdated) = (Some(staged.buffers), false);
-        self.pushed_slots = Some(pool.slot_count() as u32);
+        (self.pushed_slots, self.disowned) = (Some(pool.slot_count() as u32), pool.disowned);
     }
 
     /// Has the next update send `cargo` again.
     pub fn lose(&mut self, cargo: PoolCargo) {
+        let is_shown = !self.lists.is_empty() || self.has_ids() && self.pushed_slots.is_some();
         match cargo {
             PoolCargo::Bounds { first, mask } => self.bounds.owed.insert_mask(first, mask),
-            PoolCargo::Slots { first, mask } if self.lists.is_empty() => {
+            PoolCargo::Slots { first, mask } if !is_shown => {
                 self.backlog.slots().insert_mask(first, mask);
                 self.sent_ids.lose(first, mask);
             }
-            // Sent in place, they would count as changes, and end the lists that show them.
+            // Sent in place, they would count as changes, and end the lists and binds that show them.
             _ => self.is_outdated = true,
         }
     }
@@ -254,14 +265,15 @@ pub(super) struct StagedUpdate {
     bytes: u64,
 }
 
-/// A buffer of at least `size` bytes that will hold all that `old` does.
+/// The buffer of `size` bytes for `update`, which will hold all that `old` does.
 fn fitted(
     gpu: &Gpu,
     uploader: &mut Uploader,
+    update: Update,
     old: Option<&Arc<GpuBuffer>>,
     size: u64,
 ) -> Result<Arc<GpuBuffer>> {
-    if let Some(old) = old.filter(|old| old.size() >= size) {
+    if let Some(old) = old.filter(|_| update == Update::InPlace) {
         return Ok(Arc::clone(old));
     }
     let new = GpuBuffer::new(gpu, "pool", size, BufferUsages::STORAGE | BufferUsages::COPY_SRC)?;

@@ -49,8 +49,7 @@ impl SentIds {
         self.rows.clear();
         for index in slots.iter() {
             if self.by_slot.get(index as usize).copied().unwrap_or(0) != ids.at(index) {
-                let row = index / IDS_IN_A_ROW;
-                self.rows.insert_mask(row, 1 << (row % u64::BITS));
+                self.rows.add(index / IDS_IN_A_ROW);
             }
         }
         self.rows.list(ROW, changes);

@@ -30,10 +30,10 @@ impl Listings {
         self.unfiled.is_empty() && self.by_slot.is_empty()
     }
 
-    /// Those that show one of `changed`, of which `first` is the lowest. Some may come twice.
+    /// Those that show one of `changed`. Some may come twice.
     pub fn showing(
         &mut self,
-        (changed, first): (&SlotSet, u32),
+        changed: &SlotSet,
         entries: &[Entry],
         log: &[u32],
     ) -> SmallVec<[usize; 8]> {
@@ -58,7 +58,7 @@ impl Listings {
             Some(Start::Indices { logged, .. }) => {
                 log[logged.clone()].iter().any(|&slot| changed.contains(slot))
             }
-            Some(Start::Culled { slots, .. }) => first < *slots,
+            Some(Start::Culled { shown, .. }) => shown.iter().any(|slot| changed.contains(slot)),
             _ => false,
         }));
         found

@@ -13,7 +13,7 @@ use super::placed::{Entry, ONLY_THE_GPU_KNOWS, Placed, Start};
 use super::turns::Turns;
 use crate::error::{Error, Result};
 use crate::gpu::{Gpu, GroupKey};
-use crate::pool::{Identity, Pool};
+use crate::pool::{Identity, Pool, SlotSet};
 use crate::store::{FastMap, Idle};
 use crate::uniform::Uniform;
 use crate::value::Access;
@@ -58,6 +58,14 @@ impl Lists {
 
     pub fn next_number(&self) -> u64 {
         self.first_number + self.entries.len() as u64
+    }
+
+    /// What is known of the slots that a culled list shows, unless it has expired.
+    pub fn shown_by_culled(&mut self, number: u64) -> Option<&mut SlotSet> {
+        match self.entries.get_mut(number.checked_sub(self.first_number)? as usize)? {
+            Entry::Placed(Placed { start: Start::Culled { shown, .. }, .. }) => Some(shown),
+            _ => None,
+        }
     }
 
     /// Refuses more while what only `begin_frame` frees is as large as a buffer can be.

@@ -8,6 +8,7 @@ use wgpu::{BindGroup, Buffer, RenderPass};
 
 use crate::frame::Readers;
 use crate::gpu::GpuBuffer;
+use crate::pool::SlotSet;
 use crate::value::windows_over;
 
 pub(super) const ONLY_THE_GPU_KNOWS: &str = "no `List` names the positions of a culled list";
@@ -52,10 +53,11 @@ pub(super) enum Start {
         instance: u32,
     },
     Windows(Windows),
-    /// Where the GPU will write its arguments and then its indices, which are below `slots`.
+    /// Where the GPU will write its arguments and then its indices. Of those, the CPU learns only
+    /// the ones that are touched later in the frame.
     Culled {
         offset: u64,
-        slots: u32,
+        shown: SlotSet,
     },
 }
 

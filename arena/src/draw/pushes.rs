@@ -19,7 +19,7 @@ use crate::error::Result;
 use crate::frame::{Readers, Tracker};
 use crate::gpu::{Gpu, GpuBuffer};
 use crate::plan::ROW;
-use crate::pool::{Id, Pool};
+use crate::pool::{Id, Pool, SlotSet};
 use crate::uniform::Uniform;
 use crate::upload::{Source, Staged, Uploader};
 use crate::value::{Access, BatchLayout};
@@ -137,7 +137,7 @@ impl Lists {
         copy.uploads.push(copy.last_upload);
         copy.uploads.dedup();
         let uploads = copy.uploads.clone();
-        let start = Start::Culled { offset: spot.offset, slots: pool.slot_count() as u32 };
+        let start = Start::Culled { offset: spot.offset, shown: SlotSet::default() };
         self.add(tracker, group, values, spot, start, uploads);
         Ok(bounds)
     }

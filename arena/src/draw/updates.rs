@@ -38,19 +38,22 @@ impl Lists {
         pool.hand_over_changes();
         let copy = self.copies.entry(pool.identity()).or_insert_with(|| PoolCopy::new(pool));
         copy.check_unsent(gpu, tracker)?;
-        let update = copy.choose_update(gpu, pool)?;
+        let mut update = copy.choose_update(gpu, pool)?;
         let (mut outdated_lists, mut outdates_binds) = (SmallVec::new(), false);
         // The pool's lock comes before a backlog's.
         let (len, changed) = (pool.len() as u64, copy.backlog.slots());
         let first_changed = (update == Update::InPlace).then(|| changed.first()).flatten();
         if let Some(first_changed) = first_changed {
             outdates_binds = copy.pushed_slots.is_some_and(|slots| first_changed < slots);
-            outdated_lists =
-                copy.lists.showing((&changed, first_changed), &self.entries, &self.log);
+            outdated_lists = copy.lists.showing(&changed, &self.entries, &self.log);
             let lists = outdated_lists.iter().filter_map(|&it| self.entries[it].placed());
             let binds = outdates_binds.then_some(&copy.readers);
-            let timeline = tracker.timeline();
-            if lists.map(|list| &list.readers).chain(binds).any(|it| timeline.any_unflushed(it)) {
+            let mut readers = lists.map(|list| &list.readers).chain(binds);
+            let is_refused = readers.any(|readers| tracker.timeline().any_unflushed(readers));
+            let spoils = is_refused || !outdated_lists.is_empty();
+            if let Some(sparing) = copy.sparing_update(pool).filter(|_| spoils) {
+                (update, outdated_lists, outdates_binds) = (sparing, SmallVec::new(), false);
+            } else if is_refused {
                 return Err(Error::PoolChanged { pool: type_name::<T>(), len });
             }
         }

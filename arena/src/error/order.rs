@@ -12,6 +12,7 @@ const FLUSH_BETWEEN: &str = "no flush can serve a pass that is already recorded 
 pub(crate) enum Subject {
     Value { offset: u32, ty: Option<&'static str> },
     List,
+    Pool,
 }
 
 impl Subject {
@@ -36,6 +37,7 @@ impl Display for Subject {
                 write!(f, "the value at offset {offset} ({ty})")
             }
             Self::List => f.write_str("a list or a pool"),
+            Self::Pool => f.write_str("a pool"),
         }
     }
 }
@@ -59,6 +61,11 @@ impl Display for Mistake {
                 f,
                 "a pass was submitted that binds {subject}, whose change was not flushed; after \
                  the change, call `flush_into` before the pass or `flush` before the submit"
+            ),
+            Self::PassAhead(Subject::Pool) => f.write_str(
+                "a pass that binds a pool was submitted ahead of the encoder that uploads it; \
+                 submit the encoder of `flush_into` first, and if the pool grows between two \
+                 `push_pool`s of a frame, record the passes of the first before the second",
             ),
             Self::PassAhead(subject) => write!(
                 f,

@@ -112,11 +112,11 @@ impl Binder<'_> {
 
     /// Notes a list or a pool, which `uploads` carry. Those behind `complete` only change it.
     #[inline]
-    pub fn read_list(&self, readers: &Readers, uploads: &[u64], complete: u64) {
+    pub fn read_list(&self, subject: Subject, readers: &Readers, uploads: &[u64], complete: u64) {
         if !readers.latest.get().contains(self.mark) {
             self.join(&readers.latest, self.mark, || readers.pushed_out.lock());
         }
-        uploads.iter().for_each(|&upload| self.rely(upload, upload <= complete, || Subject::List));
+        uploads.iter().for_each(|&upload| self.rely(upload, upload <= complete, || subject));
     }
 
     #[inline(always)]

@@ -102,6 +102,14 @@ impl Gpu {
         Err(Error::Device { bytes, fault, cause: None })
     }
 
+    /// Has wgpu run the callbacks of finished work, as a browser does by itself. A poll would be
+    /// cheaper than this empty submit, but panics if the driver has lost the device.
+    pub fn deliver_callbacks(&self) {
+        if !self.can.is_webgpu() {
+            self.queue.submit([]);
+        }
+    }
+
     /// See [`attempt`].
     pub fn attempt<T>(&self, create: impl FnOnce() -> T) -> Result<T, wgpu::Error> {
         attempt(&self.device, self.can.backend, create)

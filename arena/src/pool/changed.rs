@@ -43,18 +43,22 @@ pub(super) struct Changed {
 impl Changed {
     pub fn add_reader(&mut self, occupied: &SlotSet, reads: Reads) -> Backlog {
         self.hand_over();
+        self.forget_orphans();
         let slots = Arc::new(Mutex::new(occupied.clone()));
         self.backlogs.push((Backlog(Arc::clone(&slots)), reads));
         Backlog(slots)
     }
 
     pub fn hand_over(&mut self) {
-        self.backlogs.retain(|(backlog, _)| !backlog.is_orphaned());
-        for (backlog, reads) in &self.backlogs {
-            let mut slots = backlog.slots();
-            slots.insert_all(&self.marks);
-            if *reads == Reads::Everything {
-                slots.insert_all(&self.same_bytes);
+        // A pool of meshes has a reader for each pool of objects, and is asked by each of them.
+        if self.marks.first().or(self.same_bytes.first()).is_some() {
+            self.forget_orphans();
+            for (backlog, reads) in &self.backlogs {
+                let mut slots = backlog.slots();
+                slots.insert_all(&self.marks);
+                if *reads == Reads::Everything {
+                    slots.insert_all(&self.same_bytes);
+                }
             }
         }
         self.marks.clear();
@@ -72,5 +76,9 @@ impl Changed {
         self.hand_over();
         self.marks.shrink_to(count);
         self.same_bytes.shrink_to(count);
+    }
+
+    fn forget_orphans(&mut self) {
+        self.backlogs.retain(|(backlog, _)| !backlog.is_orphaned());
     }
 }

@@ -44,6 +44,8 @@ pub struct Pool<T> {
     pub(super) changed: Mutex<Changed>,
     /// Made when the first value is owned.
     pub(super) owners: Option<Box<Owners>>,
+    /// How many values it has removed because their owners were gone.
+    pub(crate) disowned: u64,
 }
 
 impl<T> Pool<T> {
@@ -56,6 +58,7 @@ impl<T> Pool<T> {
             occupied_count: 0,
             changed: Mutex::default(),
             owners: None,
+            disowned: 0,
         }
     }
 
@@ -264,6 +267,7 @@ impl<T> Pool<T> {
     #[cold]
     fn vacate_dropped(&mut self) {
         while let Some(index) = self.owners.as_mut().and_then(|owners| owners.next_dropped()) {
+            self.disowned += 1;
             self.vacate(index);
         }
     }

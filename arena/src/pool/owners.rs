@@ -5,8 +5,7 @@ use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 
-use super::slot_set::{SlotSet, WORD};
-use crate::plan::ones;
+use super::slot_set::SlotSet;
 
 /// What the owners of one value share.
 #[derive(Debug)]
@@ -84,10 +83,9 @@ impl Owners {
         for index in self.inbox.slots.lock().drain(..) {
             if self.is_dropped(index) && !known.slots.contains(index) {
                 let Dropped { slots, count } = Arc::make_mut(&mut known);
-                slots.make_room(index);
-                slots.insert(index);
+                slots.add(index);
                 *count += 1;
-                self.untold.lock().insert_mask(index, 1 << (index % WORD));
+                self.untold.lock().add(index);
             }
         }
         Arc::clone(&known)
@@ -104,9 +102,7 @@ impl Owners {
             }
             let known = self.dropped.get_mut();
             if known.count > 0 {
-                for (first, mask) in known.slots.masks() {
-                    self.taken.extend(ones(mask).map(|bit| first + bit));
-                }
+                self.taken.extend(known.slots.iter());
                 continue;
             }
             let mut inbox = self.inbox.slots.lock();

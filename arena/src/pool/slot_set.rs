@@ -81,6 +81,12 @@ impl SlotSet {
         self.add_to_word(first / WORD, mask);
     }
 
+    /// Adds `index`, whether or not the set has a word for it.
+    #[inline]
+    pub fn add(&mut self, index: u32) {
+        self.insert_mask(index, 1 << (index % WORD));
+    }
+
     pub fn insert_all(&mut self, other: &Self) {
         other.masks().for_each(|(first, mask)| self.insert_mask(first, mask));
     }

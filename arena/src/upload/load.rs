@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
+use web_time::Instant;
 use wgpu::{Buffer, CommandEncoder, MapMode};
 
 use super::command::{Command, FlushReport};
@@ -60,6 +61,7 @@ struct Answers {
 pub(crate) struct Load {
     /// The timeline's number, once it is flushed.
     pub number: u64,
+    pub(super) recorded: Option<Instant>,
     pub values: Changes,
     pub pools: Vec<(Identity, PoolCargo)>,
     /// How many dropped loads it stands in for.

@@ -1,7 +1,9 @@
 //! Planning and staging uploads, and keeping each until it is known to have run.
 
 use std::collections::VecDeque;
+use std::time::Duration;
 
+use web_time::Instant;
 use wgpu::{Buffer, CommandEncoder};
 
 use super::command::{Command, FlushReport};
@@ -15,6 +17,10 @@ use crate::error::Result;
 use crate::gpu::{Gpu, GpuBuffer};
 use crate::plan::{Changes, Plan, Pricing, ROW, Span, total_len};
 use crate::store::{FastMap, Idle, Shadow};
+
+/// A program that keeps submitting at 60 Hz hears of a load sooner, and has fewer in flight.
+const OVERDUE_AFTER: Duration = Duration::from_millis(100);
+const OVERDUE_LOADS: usize = 16;
 
 /// What takes a load to the GPU.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,6 +47,8 @@ pub(crate) struct Uploader {
     submitted: VecDeque<Load>,
     /// Those that came back without having run.
     rejected: Vec<Load>,
+    /// Whether the last one that came back was among them.
+    was_rejected: bool,
     spare: Vec<Load>,
     witness_bits: Option<Buffer>,
 }
@@ -58,6 +66,7 @@ impl Uploader {
             open: FastMap::default(),
             submitted: VecDeque::new(),
             rejected: Vec::new(),
+            was_rejected: false,
             spare: Vec::new(),
             witness_bits: None,
         }
@@ -159,7 +168,7 @@ impl Uploader {
     pub fn record(&mut self, gpu: &Gpu, encoder: &mut CommandEncoder, number: u64) {
         let mut load =
             std::mem::replace(&mut self.staging.next, self.spare.pop().unwrap_or_default());
-        load.number = number;
+        (load.number, load.recorded) = (number, Some(Instant::now()));
         std::mem::swap(&mut load.values, &mut self.changes);
         // A browser's queue writes are in order with its submits, so a chunk is free at once.
         load.record(encoder, !gpu.can.is_webgpu());
@@ -188,6 +197,7 @@ impl Uploader {
         while self.submitted.front().is_some_and(Load::is_back) {
             let Some(mut load) = self.submitted.pop_front() else { break };
             let has_run = load.has_run();
+            self.was_rejected = has_run == Some(false);
             for chunk in load.chunks.drain(..).filter(|_| has_run.is_some()) {
                 self.staging.put_back(chunk);
             }
@@ -199,6 +209,17 @@ impl Uploader {
                 self.rejected.push(load);
             }
         }
+    }
+
+    /// Whether there is reason to think that wgpu holds news of a load, which it hands over only
+    /// at a poll or at a submit that it accepts.
+    pub fn is_news_overdue(&self) -> bool {
+        let oldest = self.submitted.iter().find(|load| load.is_witnessed);
+        oldest.and_then(|load| load.recorded).is_some_and(|recorded| {
+            self.was_rejected
+                || self.submitted.len() > OVERDUE_LOADS
+                || recorded.elapsed() > OVERDUE_AFTER
+        })
     }
 
     pub fn rejected(&mut self) -> &mut [Load] {

@@ -283,7 +283,7 @@ fn of_hundreds_of_lists_in_a_frame_just_those_that_show_a_change_expire() {
     for _ in 0..4 {
         arena.begin_frame();
         // Each list, with its ids while none of them has changed.
-        let mut lists: Vec<(List<UVec4>, Option<[Id<UVec4>; 3]>)> = Vec::new();
+        let mut lists: Vec<(_, Option<[Id<UVec4>; 3]>)> = Vec::new();
         for step in 0..200 {
             let changed = &mut ids[random.usize(..300)];
             for (_, shown) in &mut lists {
@@ -321,5 +321,32 @@ fn of_hundreds_of_lists_in_a_frame_just_those_that_show_a_change_expire() {
             }
         }
         assert_eq!(rig.errors(), [""; 0]);
+    }
+}
+
+#[test]
+#[ignore = "needs Vulkan and GL drivers"]
+fn a_node_that_dies_on_another_thread_spoils_no_list_of_the_frame() {
+    for rig in Rig::both() {
+        let (mut arena, mut pool) = (rig.gpu.arena(), Pool::new());
+        let (kept, doomed) = (pool.insert_owned(value(1)), pool.insert_owned(value(2)));
+        let [mut encoder] = rig.encoders();
+        let mut shoot = |arena: &Arena, list| {
+            let shot = rig.shoot(&mut encoder, |pass| {
+                pass.set_pipeline(&rig.of_list);
+                draw_each(arena, pass, list)
+            });
+            shot.unwrap()
+        };
+        let before = arena.push_list(&pool, [&kept, &doomed]).unwrap();
+        let early = shoot(&arena, before);
+        std::thread::spawn(|| drop(doomed)).join().unwrap();
+        let newcomer = pool.insert(value(3));
+        let after = arena.push_list(&pool, [kept.id(), newcomer]).unwrap();
+        let shots = [early, shoot(&arena, before), shoot(&arena, after)];
+        arena.flush().unwrap();
+        rig.submit([encoder]);
+        assert_eq!((newcomer.index(), rig.errors()), (1, vec![]));
+        assert_eq!(shots.map(|shot| rig.pixels(&shot)[..2].to_vec()), [[1, 2], [1, 2], [1, 3]]);
     }
 }

@@ -376,3 +376,90 @@ fn a_rejected_upload_is_sent_again_though_every_flush_comes_behind_a_pass() {
     });
     assert_right_or_reported(&rig, Ok(rig.numbers(shots)), [2; 3]);
 }
+
+#[test]
+#[ignore = "needs Vulkan and GL drivers"]
+fn a_program_that_draws_on_demand_and_never_polls_recovers_from_a_rejected_submit() {
+    Rig::on_all(|rig, arena, thing| {
+        let [mut rejected] = rig.encoders();
+        rig.gpu.wait();
+        thing.write(arena, 2).unwrap();
+        arena.flush_into(&mut rejected).unwrap();
+        rig.gpu.submit_to_be_rejected(rejected);
+        rig.reported(&["destroyed"]);
+        std::thread::sleep(std::time::Duration::from_millis(120));
+        thing.assert_recovers(rig, arena);
+    });
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn staging_stays_small_while_every_submit_is_rejected_and_nothing_polls() {
+    let (rig, mut arena, _) = start();
+    rig.gpu.wait();
+    for _ in 0..200 {
+        arena.begin_frame();
+        let [mut rejected] = rig.encoders();
+        arena.push_values::<UVec4>(&[value(1); 4096]).unwrap();
+        arena.flush_into(&mut rejected).unwrap();
+        rig.gpu.submit_to_be_rejected(rejected);
+    }
+    assert!(arena.stats().staging_bytes <= 2 * (64 << 10), "{:?}", arena.stats());
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn news_of_a_rejected_submit_is_no_change_to_a_pool_that_is_bound() {
+    let (rig, mut arena, _) = start();
+    let (declarations, layout) =
+        (Declarations::new().pool::<UVec4>(0, "all"), arena.pool_layout::<UVec4>().unwrap());
+    let pipeline = rig.pipeline(declarations, "all_pool[0].x", &[&layout]);
+    let (mut pool, [mut rejected, mut next]) = (Pool::new(), rig.encoders());
+    let id = pool.insert(value(1));
+    arena.push_pool(&pool).unwrap();
+    arena.flush().unwrap();
+    pool[id] = value(2);
+    arena.push_pool(&pool).unwrap();
+    arena.flush_into(&mut rejected).unwrap();
+    rig.gpu.submit_to_be_rejected(rejected);
+    rig.errors();
+
+    arena.begin_frame();
+    arena.push_pool(&pool).unwrap();
+    rig.gpu.wait();
+    arena.push_values([value(9)]).unwrap();
+    arena.bind_pool(&mut next.begin_compute_pass(&Default::default()), 0, &pool).unwrap();
+    arena.push_list(&pool, [id]).unwrap();
+    arena.flush().unwrap();
+    rig.submit([next]);
+    let shown = rig.look(|pass| {
+        pass.set_pipeline(&pipeline);
+        arena.bind_pool(pass, 0, &pool)?;
+        pass.draw(0..3, 0..1);
+        Ok(())
+    });
+    assert_eq!((shown, rig.errors()), ([2], vec![]));
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn a_pass_of_a_pool_that_has_grown_since_its_flush_is_reported_with_a_cure_that_works() {
+    let (rig, mut arena, _) = start();
+    for is_cured in [false, true] {
+        let (mut pool, [mut first, mut second]) = (Pool::from_iter([value(1); 4]), rig.encoders());
+        let bind = |arena: &Arena, encoder: &mut CommandEncoder, pool: &Pool<UVec4>| {
+            arena.bind_pool(&mut encoder.begin_compute_pass(&Default::default()), 0, pool).unwrap()
+        };
+        arena.push_pool(&pool).unwrap();
+        arena.flush_into(&mut first).unwrap();
+        if is_cured {
+            bind(&arena, &mut first, &pool);
+        }
+        pool.insert(value(2));
+        arena.push_pool(&pool).unwrap();
+        arena.flush_into(&mut second).unwrap();
+        bind(&arena, if is_cured { &mut second } else { &mut first }, &pool);
+        rig.submit([first, second]);
+        if is_cured { assert_eq!(rig.errors(), [""; 0]) } else { rig.reported(&["the pool grows"]) }
+    }
+}

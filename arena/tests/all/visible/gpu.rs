@@ -2,6 +2,7 @@
 
 use super::stage::{Path, Pushed, Stage, VIEWS};
 use super::world::{CELLS, Dot, FEW_CELLS, Sight, World};
+use crate::errors::says;
 use crate::support::Driver;
 
 /// Dots share pixels, where the last one drawn stays.
@@ -86,4 +87,31 @@ fn a_view_of_stale_bounds_stays_within_its_room() {
     // The CPU makes this list, which lies right behind.
     let behind = Pushed::new(&mut arena, &world, everything.sorted(), 0);
     assert!(stage.show(&mut arena, &[behind.unwrap()]) > 400);
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn on_both_paths_a_view_outlasts_a_spawn_and_an_unseen_change_and_not_a_seen_one() {
+    for path in [Path::Storage, Path::Gpu] {
+        let (stage, everything) = (Stage::open(Driver::Vulkan, path), Sight::of_everything());
+        let (mut arena, mut world) = (stage.gpu.build(path.builder()), World::new(9, 0));
+        (0..50).for_each(|_| world.spawn());
+        let ids = Vec::from_iter(world.dots.ids());
+        let [gone, hidden, seen] = [ids[3], ids[4], ids[5]];
+        world.dots.remove(gone);
+        (world.dots[hidden].layers, world.dots[seen].layers) = (0, 1);
+        let first = [Pushed::new(&mut arena, &world, everything, 0).unwrap()];
+
+        world.spawn();
+        world.dots[hidden].layers = 1;
+        // This hides it from later views, and sends nothing.
+        world.dots.set_if_changed(seen, Dot { layers: 0, ..world.dots[seen] });
+        let second = Pushed::new(&mut arena, &world, everything, 1).unwrap();
+        assert!(stage.show(&mut arena, &first) > 20);
+
+        world.dots[seen].shade ^= 1;
+        arena.push_list(&world.dots, [seen]).unwrap();
+        says(stage.draw(&mut stage.gpu.encoder(), &arena, &first), &["expired"]);
+        stage.show(&mut arena, &[second]);
+    }
 }

@@ -1,6 +1,6 @@
 //! The CPU and the GPU: which of them culls, and at what cost.
 
-use uniform_arena::{Access, Arena, Error, Pool};
+use uniform_arena::{Access, Arena, Error, Mesh, Pool};
 use wgpu::Limits;
 
 use super::stage::{Path, noop_with};
@@ -119,4 +119,35 @@ fn setting_equal_values_sends_no_bounds() {
         arena.flush().unwrap()
     });
     assert!(steady.uploaded_bytes < 5000, "{steady:?}");
+}
+
+#[test]
+fn room_for_last_frames_views_is_taken_only_within_the_gpus_half() {
+    let gpu = noop_with(Limits { max_buffer_size: 1 << 20, ..Limits::default() });
+    let (mut arena, world) = (gpu.arena(), World::new(1, 1));
+    let (pools, view) = ([(); 2].map(|()| crowd(&world, 10_000)), Sight::of_everything().view());
+    for views in [[0, 13], [12, 1]] {
+        arena.begin_frame();
+        for (dots, count) in pools.iter().zip(views) {
+            (0..count).for_each(|_| _ = arena.push_visible(dots, &world.meshes, view).unwrap());
+        }
+        (0..12).for_each(|_| _ = arena.push_list(&pools[0], pools[0].ids()).unwrap());
+    }
+}
+
+#[test]
+fn meshes_that_come_and_go_leave_no_draws_behind() {
+    let (gpu, mut world) = (noop_with(Limits::default()), World::new(1, 1));
+    let (mut arena, mut dots) = (gpu.arena(), crowd(&world, 20_000));
+    let chunk = dots.ids().next().unwrap();
+    let mut streamed = None;
+    let uploads = Vec::from_iter((0..1000).map(|_| {
+        arena.begin_frame();
+        dots[chunk].mesh = world.meshes.insert(Mesh::vertices(0..3));
+        streamed.replace(dots[chunk].mesh).map(|old| world.meshes.remove(old));
+        arena.push_visible(&dots, &world.meshes, Sight::of_everything().view()).unwrap();
+        arena.flush().unwrap().uploaded_bytes
+    }));
+    // A draw takes 32 bytes, so one for each mesh that there has been would take twice as much.
+    assert!(uploads[900..].iter().all(|&bytes| bytes < 16_000), "{:?}", &uploads[900..]);
 }
