@@ -206,7 +206,9 @@ def features(count: int) -> Iterator[Ratio]:
     draws, offsets = f"draw/{count}", Peers("`set_bind_group`", ["set_bind_group"])
     yield Ratio("`bind`", draws, "arena", offsets)
     yield Ratio("`bind_group_with`", draws, "arena-group-per-draw", offsets)
-    yield Ratio("`bind_group`", draws, "arena-group-each", Peers("A bind group each", ["set_bind_group-each"]))
+    groups = Peers("A bind group each", ["set_bind_group-each"])
+    yield Ratio("`bind_group`", draws, "arena-group-each", groups)
+    yield Ratio("`bind_listed`, with its list", draws, "arena-listed", groups)
     yield Ratio("A batch's windows", draws, "arena-batch", Peers("Windows by hand", ["windows"]))
 
 

@@ -1,5 +1,5 @@
 // Draws object n as one point, which writes n + 1 to pixel n of a 512 by 512 target.
-// `COUNT`, the length of the bound array, is declared by the benchmark.
+// The benchmark declares `fn object(instance: u32)`.
 
 struct Model {
     model: mat4x4f,
@@ -8,8 +8,6 @@ struct Model {
     roughness: f32,
 }
 
-@group(0) @binding(0) var<uniform> objects: array<Model, COUNT>;
-
 struct Point {
     @builtin(position) position: vec4f,
     @location(0) @interpolate(flat) seed: u32,
@@ -17,7 +15,7 @@ struct Point {
 
 @vertex
 fn vertex(@builtin(instance_index) instance: u32) -> Point {
-    let seed = objects[instance].model[0].x;
+    let seed = object(instance).model[0].x;
     let pixel = vec2f(seed % 512.0, floor(seed / 512.0)) + 0.5;
     return Point(vec4f(pixel.x / 256.0 - 1.0, 1.0 - pixel.y / 256.0, 0.0, 1.0), u32(seed));
 }

@@ -1,6 +1,8 @@
 //! Encoding one draw for each object, or for each window of a batch.
 
-use uniform_arena::{Access, Arena, ArenaBuilder, Group, GroupLayout, Shape, Uniform};
+use uniform_arena::{
+    Access, Arena, ArenaBuilder, Declarations, Group, GroupLayout, Pool, Shape, Uniform,
+};
 use wgpu::PrimitiveTopology::{self, PointList};
 use wgpu::{BindGroup, BindGroupLayout, BindGroupLayoutEntry, Buffer, RenderPass, ShaderStages};
 
@@ -16,6 +18,16 @@ const WINDOW_LEN: usize = WINDOW_BYTES as usize / Entity::SIZE;
 
 /// The side of the target, as in the shader.
 const SIDE: u32 = 512;
+
+pub const SHADER: &str = include_str!("../../shaders/bench.wgsl");
+
+/// What [`SHADER`] needs to read a uniform array of `len` objects.
+pub fn declare_array(len: u32) -> String {
+    format!(
+        "@group(0) @binding(0) var<uniform> objects: array<Model, {len}>;
+         fn object(instance: u32) -> Model {{ return objects[instance]; }}"
+    )
+}
 
 pub fn run(suite: &mut Suite) {
     for count in [100, 100_000] {
@@ -105,6 +117,21 @@ fn binds(suite: &mut Suite, count: usize) {
             }
         })
     });
+    suite.measure(&work, "arena-listed", |gpu| {
+        let (mut arena, pool) = (gpu.arena(), Pool::from_iter(objects.iter().copied()));
+        let layout = arena.list_layout::<Entity>().unwrap();
+        let declarations = Declarations::new().own_struct::<Entity>("Model");
+        let source = declarations.list(&layout, 0, "object").wgsl().unwrap();
+        Drawing::declared(gpu, source, &layout.bind_group_layout(), count, move |pass| {
+            arena.begin_frame();
+            let list = arena.push_list(&pool, pool.ids()).unwrap();
+            for position in 0..list.len() {
+                arena.bind_listed(pass, 0, list, position).unwrap();
+                pass.draw(0..1, 0..1);
+            }
+            arena.flush().unwrap();
+        })
+    });
     suite.measure(&work, "set_bind_group-each", |gpu| {
         let buffer = peer_buffer(gpu, &objects, Way::BeltRewrite);
         let layout = peer_layout(gpu, Shape::fixed_layout_entry, Shape::of::<Entity>());
@@ -181,8 +208,17 @@ struct Drawing<F> {
 
 impl<F: FnMut(&mut RenderPass<'_>)> Drawing<F> {
     fn new(gpu: &Gpu, layout: &BindGroupLayout, count: usize, per_bind: u32, draw: F) -> Self {
-        let source =
-            format!("const COUNT = {per_bind};{}", include_str!("../../shaders/bench.wgsl"));
+        Self::declared(gpu, declare_array(per_bind), layout, count, draw)
+    }
+
+    fn declared(
+        gpu: &Gpu,
+        source: String,
+        layout: &BindGroupLayout,
+        count: usize,
+        draw: F,
+    ) -> Self {
+        let source = source + SHADER;
         let (program, canvas) = (Program::new(source, layout), Canvas::new(gpu, SIDE, SIDE));
         let timed = program.pipeline(gpu, gpu.timed_topology());
         Self { gpu: gpu.clone(), program, timed, canvas, count, draw }

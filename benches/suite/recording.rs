@@ -8,6 +8,7 @@ use wgpu::PrimitiveTopology::PointList;
 
 use crate::canvas::{Canvas, Program};
 use crate::contenders::arena::Slots;
+use crate::draws::{SHADER, declare_array};
 use crate::gpu::Gpu;
 use crate::objects::Entity;
 use crate::scene::Scene;
@@ -48,7 +49,7 @@ impl Recording {
             let offset = |handle: &Handle<Entity>| slots.arena.offset(handle).unwrap();
             (gpu.device.create_bind_group(&group), slots.handles.iter().map(offset).collect())
         });
-        let source = format!("const COUNT = 1;{}", include_str!("../../shaders/bench.wgsl"));
+        let source = declare_array(1) + SHADER;
         let program = Program::new(source, layout);
         Self {
             gpu: gpu.clone(),

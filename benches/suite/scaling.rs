@@ -14,7 +14,7 @@ pub fn run(suite: &mut Suite) {
     if !suite.full {
         return;
     }
-    let cases: [(&str, usize, Case); 7] = [
+    let cases: [(&str, usize, Case); 8] = [
         ("misaligned-batches", 3000, misaligned_batches),
         ("reserve-each", 10_000, reserve_each),
         ("flushes-in-one-encoder", 2000, flushes_in_one_encoder),
@@ -22,6 +22,7 @@ pub fn run(suite: &mut Suite) {
         ("refusals", 100_000, refusals),
         ("one-element", 1_000_000, one_element),
         ("change-and-list-each", 2000, change_and_list_each),
+        ("first-bind-listed", 2000, first_bind_listed),
     ];
     for (name, small, case) in cases {
         for size in [small, 10 * small] {
@@ -156,4 +157,17 @@ fn change_and_list_each(gpu: &Gpu, nodes: usize) -> Timing {
             arena.push_list(&pool, [id]).unwrap();
         }
     })
+}
+
+/// The frame that makes a bind group for each node.
+fn first_bind_listed(gpu: &Gpu, nodes: usize) -> Timing {
+    let (mut arena, pool) = (gpu.arena(), Pool::from_iter(vec![Vec4::ONE; nodes]));
+    let list = arena.push_list(&pool, pool.ids()).unwrap();
+    let mut encoder = gpu.device.create_command_encoder(&Default::default());
+    let mut pass = encoder.begin_compute_pass(&Default::default());
+    let timing =
+        Timing::of(|| (0..nodes).for_each(|at| arena.bind_listed(&mut pass, 0, list, at).unwrap()));
+    arena.flush().unwrap();
+    gpu.device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+    timing
 }

@@ -3,9 +3,10 @@
 use std::any::type_name;
 use std::borrow::Cow;
 
-use wgpu::{BindGroup, BindGroupLayout, BufferUsages};
+use wgpu::{BindGroup, BindGroupLayout};
 
 use super::list::ListLayout;
+use super::selectors::{Selector, Selectors};
 use crate::error::Result;
 use crate::gpu::{Capabilities, Gpu, GpuBuffer, GroupKey};
 use crate::uniform::{Uniform, slot_size};
@@ -16,33 +17,11 @@ pub(crate) const SELECTOR_BINDING: u32 = 2;
 
 pub(super) const INDEX_BYTES: u32 = size_of::<u32>() as u32;
 
-/// An instance's bits that count. A buffer of at most 1 GiB has no more indices than they reach.
-pub(super) const INSTANCE_BITS: u32 = 29;
-
 /// What the builder was asked for.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ListOptions {
     pub access: Option<Access>,
     pub window_bytes: u32,
-}
-
-/// How the instances of a draw find their values.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Selector {
-    /// The one place that all of them read. Otherwise each reads its own.
-    pub only: Option<u32>,
-    pub has_pool: bool,
-}
-
-impl Selector {
-    /// As the generated functions read it: the mask for an instance, what to add to that, the bits
-    /// to set in a pool's index, and the mask with which to look a value up through the indices.
-    fn words(self) -> [u32; 4] {
-        let all_if = |condition: bool| if condition { u32::MAX } else { 0 };
-        let mask = all_if(self.only.is_none()) >> (u32::BITS - INSTANCE_BITS);
-        let is_indirect = self.has_pool && self.only.is_none();
-        [mask, self.only.unwrap_or(0), all_if(!self.has_pool), all_if(is_indirect)]
-    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -90,8 +69,7 @@ impl Form {
 
     pub fn list_layout<T: Uniform>(&self, gpu: &Gpu, elements: BatchLayout<T>) -> ListLayout<T> {
         let stages = gpu.can.visibility;
-        let selector = Shape::uniform(size_of::<[u32; 4]>() as u64)
-            .fixed_layout_entry(SELECTOR_BINDING, stages);
+        let selector = Selector::SHAPE.fixed_layout_entry(SELECTOR_BINDING, stages);
         let [values, indices] = if self.access == Access::Storage {
             [(elements.stride, 0), (INDEX_BYTES, INDICES_BINDING)]
                 .map(|(size, binding)| Shape::storage(size).fixed_layout_entry(binding, stages))
@@ -116,12 +94,12 @@ impl Form {
         gpu: &Gpu,
         values: &'a GpuBuffer,
         page: &GpuBuffer,
-        selector: Selector,
+        (selectors, selector): (&Selectors, Selector),
     ) -> Result<Cow<'a, BindGroup>> {
-        let (size, selector) = (slot_size::<T>() as u32, selector.words());
-        values.groups.get(GroupKey::List { page: page.number, size, selector }, || {
+        let (size, Selector { only, has_pool }) = (slot_size::<T>() as u32, selector);
+        values.groups.get(GroupKey::List { page: page.number, size, only, has_pool }, || {
             let layout = self.list_layout::<T>(gpu, self.elements(&gpu.can)?);
-            let selector = gpu.create_constant("selector", &selector, BufferUsages::UNIFORM)?;
+            let (sheet, offset) = selectors.find(gpu, selector, self.alignment)?;
             let [values, indices] = match self.access {
                 Access::Storage => [values, page].map(|buffer| buffer.raw.as_entire_binding()),
                 Access::Uniform => {
@@ -132,7 +110,7 @@ impl Form {
             let resources = [
                 (layout.values_binding, values),
                 (INDICES_BINDING, indices),
-                (SELECTOR_BINDING, selector.as_entire_binding()),
+                (SELECTOR_BINDING, Selector::SHAPE.resource(&sheet, offset)),
             ];
             gpu.create_group("list", &layout.group, resources)
         })

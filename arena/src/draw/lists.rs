@@ -7,9 +7,10 @@ use std::sync::Arc;
 use wgpu::BindGroup;
 
 use super::copies::PoolCopy;
-use super::form::{Form, Selector};
+use super::form::Form;
 use super::pages::Pages;
 use super::placed::{Entry, ONLY_THE_GPU_KNOWS, Placed, Start};
+use super::selectors::{Selector, Selectors};
 use super::turns::Turns;
 use crate::error::{Error, Result};
 use crate::gpu::{Gpu, GroupKey};
@@ -26,6 +27,7 @@ pub(crate) struct Lists {
     pub form: Form,
     pub turns: Turns,
     pub(super) pages: Pages,
+    pub(super) selectors: Selectors,
     pub(super) copies: FastMap<Identity, PoolCopy>,
     /// This frame's, and how many came before them.
     pub(super) entries: Vec<Entry>,
@@ -45,6 +47,7 @@ impl Lists {
             form,
             turns: Turns::new(gpu.can.backend),
             pages: Pages::default(),
+            selectors: Selectors::default(),
             copies: FastMap::default(),
             entries: Vec::new(),
             first_number,
@@ -117,7 +120,7 @@ impl Lists {
             }
             Start::Culled { .. } => unreachable!("{ONLY_THE_GPU_KNOWS}"),
         };
-        let selector = Selector { only: Some(only), has_pool };
+        let selector = (&self.selectors, Selector { only: Some(only), has_pool });
         Ok((self.form.list_group::<T>(gpu, &list.values, &list.page, selector)?, offsets))
     }
 
@@ -155,6 +158,7 @@ impl Lists {
         self.copies.retain(|_, copy| !copy.backlog.is_orphaned());
         self.copies.values_mut().for_each(PoolCopy::begin_frame);
         self.pages.begin_frame();
+        self.selectors.begin_frame();
         if !self.idle.outlasts_frame() {
             self.shrink_tables();
         }
@@ -162,6 +166,7 @@ impl Lists {
 
     pub fn release_idle(&mut self) {
         self.pages.release_unused();
+        self.selectors = Selectors::default();
         self.shrink_tables();
         let buffers = self.copies.values_mut().flat_map(|copy| &mut copy.buffers);
         buffers

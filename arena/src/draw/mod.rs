@@ -19,6 +19,7 @@ mod pages;
 mod pieces;
 mod placed;
 mod pushes;
+mod selectors;
 mod turns;
 mod updates;
 

@@ -10,11 +10,12 @@ use wgpu::BindGroup;
 
 use super::bounds::{Bounds, BoundsCopy};
 use super::copies::Update;
-use super::form::{Form, INDEX_BYTES, Selector};
+use super::form::{Form, INDEX_BYTES};
 use super::lists::Lists;
 use super::pages::{Room, SPLIT_THE_LIST, Spot};
 use super::pieces::{Pieces, stage_values};
 use super::placed::{Entry, Placed, Start, Uploads, Windows};
+use super::selectors::Selector;
 use crate::error::Result;
 use crate::frame::{Readers, Tracker};
 use crate::gpu::{Gpu, GpuBuffer};
@@ -281,7 +282,7 @@ impl Lists {
         spot: &Spot,
         has_pool: bool,
     ) -> Result<BindGroup> {
-        let selector = Selector { only: None, has_pool };
+        let selector = (&self.selectors, Selector { only: None, has_pool });
         self.form.list_group::<T>(gpu, values, &spot.page, selector).map(Cow::into_owned)
     }
 

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use wgpu::Backend;
 
-use super::form::INSTANCE_BITS;
+use super::selectors::INSTANCE_BITS;
 
 /// A count of draws for each pass, by the low bits of its id. It is empty on other backends.
 #[derive(Debug)]

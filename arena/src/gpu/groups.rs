@@ -40,7 +40,8 @@ pub(crate) enum GroupKey {
     List {
         page: u64,
         size: u32,
-        selector: [u32; 4],
+        only: Option<u32>,
+        has_pool: bool,
     },
     Cull {
         scratch: u64,
