@@ -83,3 +83,18 @@ fn a_module_that_a_called_function_lacks_is_a_warning() {
     let run = calling("import super::gone::g;\nfn f() { g(); }").run("check a.wesl");
     assert!(run.err.starts_with("sea.wesl:3: warning: cannot find `super::gone::g`"), "{run:?}");
 }
+
+#[test]
+fn the_uniform_of_an_imported_override_belongs_to_the_shader() {
+    let tree = Tree::of(&[
+        ("lib/base.wgsl", "#define_import_path base\nvirtual fn depth() -> f32 { return 1.0; }"),
+        (
+            "lib/mist.wgsl",
+            "#define_import_path mist\n#import base\nstruct Mist { near: f32, far: f32 }
+             @group(0) @binding(0) var<uniform> mist: Mist;
+             override fn base::depth() -> f32 { return mist.far; }",
+        ),
+        ("a.wgsl", "#import base\n#import mist\n@fragment fn paint() { _ = base::depth(); }"),
+    ]);
+    assert_eq!(tree.uniforms("a.wgsl -I lib"), "Mist: near 0, far 4");
+}

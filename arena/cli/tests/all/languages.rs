@@ -68,9 +68,11 @@ fn the_standard_layout_is_legal_but_wgpu_refuses_it() {
 
 #[test]
 fn a_slang_file_with_no_version_is_glsl_unless_it_looks_like_slang() {
-    for helper in
-        ["vec2 turn(vec2 a) { return a.yx; }", "#define TAU 6.28\nfloat half_of(float a);"]
-    {
+    for helper in [
+        "vec2 turn(vec2 a) { return a.yx; }",
+        "#define TAU 6.28\nfloat half_of(float a);",
+        "// Nothing yet.\n",
+    ] {
         Tree::of(&[("helper.slang", helper)]).assert_clean("helper.slang");
     }
     let slang = "struct Sun { float hour; };\nuniform Sun sun;";

@@ -35,3 +35,22 @@ fn an_unknown_name_is_traced_to_the_file_that_declares_it() {
     let unknown = tree.run("check fx/a.wgsl").err;
     assert!(unknown.contains("`--prelude`") && !unknown.contains("-D"), "{unknown}");
 }
+
+#[test]
+fn a_prelude_that_could_be_in_either_language_comes_before_both() {
+    let tree = Tree::of(&[
+        ("flags.txt", "#define FOG"),
+        (
+            "a.wgsl",
+            "struct A {\n#ifdef FOG\nfog: vec4f,\n#endif\nsun: vec4f }\n@group(0) @binding(0) var<uniform> a: A;",
+        ),
+        (
+            "b.frag",
+            "#version 450\nlayout(std140) uniform B {\n#ifdef FOG\nvec4 fog;\n#endif\nvec4 sun; };",
+        ),
+    ]);
+    assert_eq!(
+        tree.uniforms("a.wgsl b.frag --prelude flags.txt"),
+        "A: fog 0, sun 16; B: fog 0, sun 16"
+    );
+}

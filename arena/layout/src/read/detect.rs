@@ -82,9 +82,14 @@ pub fn is_spirv(path: &Path, bytes: &[u8]) -> bool {
 }
 
 pub fn language(name: &str, text: &str) -> Result<Language, Diagnostic> {
+    Ok(evident_language(name, text)?.unwrap_or(Language::Glsl))
+}
+
+/// None if neither its name nor its text tells.
+pub fn evident_language(name: &str, text: &str) -> Result<Option<Language>, Diagnostic> {
     let path = Path::new(name);
     let foreign = match Extension::of(path) {
-        Some(Extension::Read(language)) => return Ok(language),
+        Some(Extension::Read(language)) => return Ok(Some(language)),
         Some(Extension::Foreign(foreign)) => Some(foreign),
         _ => None,
     };
@@ -96,13 +101,14 @@ pub fn language(name: &str, text: &str) -> Result<Language, Diagnostic> {
     let start = Line { file: &name, number: 1 };
     let tokens =
         [Language::Wgsl, Language::Glsl].map(|it| move |text| lexer::tokenize(text, start, it));
-    let tokens = tokens.iter().find_map(|tokenize| tokenize(&text).ok()).unwrap_or_default();
+    let tokens = tokens.iter().find_map(|tokenize| tokenize(&text).ok());
+    let (is_readable, tokens) = (tokens.is_some(), tokens.unwrap_or_default());
     // RetroArch's GLSL is called `.slang` too.
     if tokens.windows(2).any(|pair| [pair[0].text, pair[1].text] == ["#", "version"]) {
-        return Ok(Language::Glsl);
+        return Ok(Some(Language::Glsl));
     } else if let Some(foreign) = foreign {
-        if matches!(foreign, Foreign::Slang) && !is_slang(&tokens) {
-            return Ok(Language::Glsl);
+        if matches!(foreign, Foreign::Slang) && is_readable && !is_slang(&tokens) {
+            return Ok(Some(Language::Glsl));
         }
         return Err(foreign.refusal(Place::whole(name)));
     }
@@ -112,18 +118,17 @@ pub fn language(name: &str, text: &str) -> Result<Language, Diagnostic> {
         return Err(string_refusal(string));
     }
     // The first token that only one of the languages would have.
-    let language = code().find_map(|token| match token.text {
+    Ok(code().find_map(|token| match token.text {
         "@" | ":" | "fn" | "var" | "alias" | "import" => Some(Language::Wgsl),
         "uniform" | "precision" | "float" | "void" | "?" => Some(Language::Glsl),
         word => is_listed(HLSL_WORDS, word).then_some(Language::Glsl),
-    });
-    Ok(language.unwrap_or(Language::Glsl))
+    }))
 }
 
 /// RetroArch's helpers are GLSL with no `#version`. One that suits both languages holds no block.
 fn is_slang(tokens: &[Token<'_>]) -> bool {
     let has = |list| tokens.iter().any(|token| is_listed(list, token.text));
-    tokens.is_empty() || !has(GLSL_WORDS) && (has(HLSL_WORDS) || has(SLANG_DECLARATIONS))
+    !has(GLSL_WORDS) && (has(HLSL_WORDS) || has(SLANG_DECLARATIONS))
 }
 
 /// Refuses the HLSL and Metal that people save as `.vert` or `.frag`. Only for GLSL with no

@@ -8,7 +8,7 @@ use crate::read::diagnostic::{Diagnostic, Place};
 use crate::read::files::File;
 use crate::read::session::Session;
 
-/// Those in the language of the shader called `name`. If it is one of them, those before it.
+/// Those that suit the language of the shader called `name`. If it is one, those before it.
 pub fn before(session: &Session<'_>, name: &str) -> Result<Vec<Rc<File>>, Diagnostic> {
     let (options, mut found) = (session.options, Vec::new());
     for path in &options.preludes {
@@ -20,8 +20,11 @@ pub fn before(session: &Session<'_>, name: &str) -> Result<Vec<Rc<File>>, Diagno
             break;
         }
         let text = file.text.as_ref().map_err(Diagnostic::clone)?;
-        let language = options.language.map_or_else(|| detect::language(&file.name, text), Ok)?;
-        found.extend((language == session.language).then_some(file));
+        let language = match options.language {
+            None => detect::evident_language(&file.name, text)?,
+            given => given,
+        };
+        found.extend(language.is_none_or(|it| it == session.language).then_some(file));
     }
     Ok(found)
 }

@@ -210,7 +210,7 @@ impl<'a> Modules<'a> {
     }
 
     /// The modules that `module` imports whole.
-    fn wholes(&mut self, module: usize) -> Wholes<'a> {
+    pub fn wholes(&mut self, module: usize) -> Wholes<'a> {
         if !self.wholes.contains_key(&module) {
             let (scope, mut found) = (self.get(module), Vec::new());
             for import in scope.wildcards.iter().map(|&index| &scope.imports[index]) {

@@ -63,6 +63,14 @@ impl<'a> Uses<'a> {
                 .extend(function.stage.map(|it| (Node::Function(ROOT, index), it)));
             uses.call((ROOT, index), function.reach);
         }
+        // An `override fn` is called by the name of the function that it replaces.
+        for &(module, reach) in modules.wholes(ROOT).iter() {
+            for (index, function) in modules.get(module).functions.iter().enumerate() {
+                if function.name().is_none() {
+                    uses.call((module, index), reach.and(function.reach, session.memory));
+                }
+            }
+        }
         uses.read_called(modules);
         uses.missing.extend(modules.unreadable());
         let mut said = HashSet::new();
