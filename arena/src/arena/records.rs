@@ -86,7 +86,12 @@ impl Arena {
         let mut turned = converted(stored, &bytes, by_columns);
         value.write(&place.layout, &mut turned[place.bytes.clone()]);
         carry(by_columns, &turned, stored, &mut bytes);
-        self.write(record.key.slot, 0, &bytes);
+        let old = self.bytes(record)?;
+        let mut changed = (0..bytes.len()).filter(|&at| bytes[at] != old[at]);
+        if let Some(first) = changed.next() {
+            let last = changed.next_back().unwrap_or(first);
+            self.write(record.key.slot, first, &bytes[first..=last]);
+        }
         Ok(())
     }
 

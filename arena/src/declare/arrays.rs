@@ -10,6 +10,9 @@ use crate::draw::{INDICES_BINDING, SELECTOR_BINDING};
 use crate::error::Result;
 use crate::pool::INDEX_SHIFT;
 
+/// The last that a default device has.
+const UNUSED_BINDING: u32 = 999;
+
 /// An array's variable, once it is declared.
 struct Values {
     name: String,
@@ -99,12 +102,22 @@ impl Source {
         if !self.has_struct(&stand_in) {
             self.claim(name, Some(&stand_in))?;
             if self.language == Language::Wgsl {
-                let (guard, size) = (format!("{name}_fits_rust"), stand_in.size());
-                self.claim(&guard, None)?;
-                self.bindings.push(format!("struct {guard} {{ @size({size}) value: {name} }}\n"));
+                self.add_size_guards(name, stand_in.size(), array.binding.group)?;
             }
         }
         Ok(stand_in)
+    }
+
+    /// WGSL cannot ask for a size, so these declarations do not compile with a wrong one. Nothing
+    /// uses them, and the compiler's message quotes their names.
+    fn add_size_guards(&mut self, name: &str, size: u64, group: u32) -> Result<()> {
+        let [fits, ends] = ["fits_rust", "must_end_on_16_bytes"].map(|it| format!("{name}_{it}"));
+        [&fits, &ends].into_iter().try_for_each(|guard| self.claim(guard, None))?;
+        self.bindings.push(format!(
+            "struct {fits} {{ @size({size}) value: {name} }}\n\
+             @group({group}) @binding({UNUSED_BINDING}) var<uniform> {ends}: array<{name}, 1>;\n"
+        ));
+        Ok(())
     }
 
     /// The selector's words are those of `draw::Selector`.
@@ -181,11 +194,20 @@ impl Source {
                 let window = Layout::array(Rules::Wgsl, element.clone(), len.into());
                 Some(self.language.uniform(variable, &window))
             }
-            None => self.language.storage(variable, element),
+            None => {
+                // A struct of the caller's has no filler, and gets its stride from the rules.
+                let is_own = element.name().is_some_and(|name| !self.declares(name, element));
+                self.language.storage(variable, element, if is_own { "std140" } else { "std430" })
+            }
         };
         let problem = "the language has no storage buffers; use `Access::Uniform`";
         self.bindings.push(declared.ok_or_else(|| self.refuse(&array.binding.name, problem))?);
         Ok(())
+    }
+
+    /// Whether it writes that struct, and does not leave it to the rest of the shader.
+    fn declares(&self, name: &str, layout: &Layout) -> bool {
+        self.structs.contains(&self.language.structure(name, layout))
     }
 
     /// A function of an `instance`.
@@ -199,10 +221,9 @@ impl Source {
         let parts = match layout.kind() {
             _ if self.language == Language::Wgsl => Vec::new(),
             Kind::Array { element, len, .. } => vec![self.zeros(element, function)?; *len as usize],
-            Kind::Struct { name, .. }
-                if !self.structs.contains(&self.language.structure(name, layout)) =>
-            {
-                let problem = "the zeros of your own struct cannot be written; derive `Uniform`";
+            Kind::Struct { name, .. } if !self.declares(name, layout) => {
+                let problem = "the zeros of your own struct cannot be written; \
+                    leave out `own_struct`, for a type that derives `Uniform`";
                 return Err(self.refuse(function, problem));
             }
             Kind::Struct { members, .. } => {

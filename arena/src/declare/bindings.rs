@@ -66,6 +66,8 @@ impl Declarations {
     /// | `name_list[name_at(instance)]` | The value in place, to read one member of a large struct |
     /// | `name_index(instance)` | Its index in its pool, for [`Pool::id_at`](crate::Pool::id_at), or `0xffffffff` if it has no pool |
     ///
+    /// In place, an array is the member `value`. On uniform windows so is an
+    /// [own struct](Self::own_struct) that has to be padded, unless its size is a multiple of 256.
     /// The names `name_indices` and `name_selector` are taken too.
     pub fn list<T: Uniform>(self, layout: &ListLayout<T>, group: u32, name: &str) -> Self {
         let binding = Binding { group, index: layout.values_binding, name: name.into() };
@@ -90,8 +92,9 @@ impl Declarations {
     /// Says that the rest of the shader has its own struct `name` for `T`. Lists, pools and batches
     /// of `T` are then declared as arrays of that. A list of a [`Raw`](crate::Raw) type needs this.
     ///
-    /// The struct must be as large as a packed `T`, rounded up to 16 bytes. In WGSL a larger one
-    /// does not compile. In GLSL, put the struct before the declarations.
+    /// The struct must be as large as a packed `T`, rounded up to 16 bytes, and legal in a
+    /// uniform. naga refuses one that is larger, or does not end on a multiple of 16: give that
+    /// filler members. In GLSL, put the struct before the declarations.
     ///
     /// ```
     /// # use uniform_arena::{Arena, Declarations, Raw};

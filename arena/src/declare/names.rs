@@ -24,7 +24,7 @@ const WGSL_RESERVED: &str = "\
     varying virtual volatile wgsl where while with writeonly yield";
 
 /// These are not reserved, but a module that redefines one breaks the declarations that use it.
-const WGSL_PREDECLARED: &str = "array bool f16 f32 i32 read storage u32 uniform";
+const WGSL_PREDECLARED: &str = "array arrayLength bool f16 f32 i32 read storage u32 uniform";
 
 const GLSL_RESERVED: &str = "\
     active asm atomic_uint attribute bool break buffer case cast centroid class coherent common \

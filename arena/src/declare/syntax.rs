@@ -82,6 +82,7 @@ impl Language {
         self,
         Binding { group, index, name }: &Binding,
         element: &Layout,
+        glsl_rules: &str,
     ) -> Option<String> {
         let (block, element) = (self.block_name(name).unwrap_or_default(), self.type_name(element));
         match self {
@@ -89,7 +90,7 @@ impl Language {
                 "@group({group}) @binding({index}) var<storage, read> {name}: array<{element}>;\n"
             )),
             Self::Glsl450 => Some(format!(
-                "layout(std430, set = {group}, binding = {index}) readonly buffer {block} \
+                "layout({glsl_rules}, set = {group}, binding = {index}) readonly buffer {block} \
                  {{ {element} {name}[]; }};\n"
             )),
             Self::GlslEs300 => None,

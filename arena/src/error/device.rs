@@ -72,6 +72,9 @@ pub(super) fn fault(
             "the device has no memory for {bytes} bytes; free GPU memory, \
              as `shrink_to_fit` does, and call again"
         ),
+        DeviceFault::Lost if *bytes == 0 => {
+            f.write_str("the device is lost; call `rebuild` with a new one")
+        }
         DeviceFault::Lost => write!(
             f,
             "the device is lost, and could not provide {bytes} bytes; call `rebuild` with a new one"

@@ -117,6 +117,9 @@ impl Comparison {
                 (Some(inner), _) => return self.wrapper(path, rust, inner, shader, alone),
                 _ if !reads_as(rust.layout, shader.layout, alone) => {
                     details = [rust, shader].map(|side| match side.layout.kind() {
+                        Kind::Matrix { stride, row_major: true, .. } => {
+                            format!(" by rows, {stride} apart")
+                        }
                         Kind::Matrix { rows, stride, .. } if *rows == 2 || !self.is_wgsl => {
                             format!(" with columns {stride} apart")
                         }

@@ -19,6 +19,7 @@ macro_rules! pointers {
         #[diagnostic::do_not_recommend]
         impl<T: Uniform> Uniform for $pointer {
             const EXTENT: Extent = T::EXTENT;
+            const IS_OPAQUE: bool = T::IS_OPAQUE;
 
             #[inline]
             fn pack(&self, out: &mut [u8]) {

@@ -167,4 +167,11 @@ fn a_row_major_matrix_is_set_read_and_migrated_by_its_columns() {
     assert_eq!(arena.get_named(&skin, "bones[1][2].y"), Ok(8_f32));
     let by_columns = arena.migrate(&skin, &schema("column_major")).unwrap();
     assert_eq!(arena.get_named(&by_columns, "bones[1]"), Ok(columns));
+
+    let path = folder.join("crowd.frag");
+    fs::write(&path, "layout(std140, row_major) uniform Crowd { mat4x3 bones[200]; };").unwrap();
+    let crowd = arena.insert_record(&Source::file(path).schema("Crowd").unwrap()).unwrap();
+    arena.flush().unwrap();
+    arena.set_named(&crowd, "bones[90]", &columns).unwrap();
+    assert_eq!(arena.flush().unwrap().changed_bytes, 48);
 }

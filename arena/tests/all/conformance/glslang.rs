@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 
 use glam::{Vec2, Vec4};
 use uniform_arena::layout::Kind;
-use uniform_arena::{Access, Declarations, Result};
+use uniform_arena::{Access, Declarations, Raw, Result};
 
 use super::{Case, corpus};
 use crate::support::Gpu;
@@ -49,6 +49,17 @@ fn batch_windows_have_our_stride() {
     }
     let storage = reflect("450", &declare(Access::Storage).glsl_450().unwrap(), body);
     assert_eq!(storage["padded_batch"]["topLevelArrayStride"], i64::from(padded.stride()));
+}
+
+#[test]
+#[ignore = "needs glslang"]
+fn an_own_struct_in_storage_has_our_stride() {
+    let layout = Gpu::noop().arena().list_layout::<Raw<[u32; 5]>>().unwrap();
+    let declarations = Declarations::new().own_struct::<Raw<[u32; 5]>>("Sprite");
+    let source = declarations.list(&layout, 0, "sprite").glsl_450().unwrap();
+    let source = format!("struct Sprite {{ uvec2 at; uvec2 size; uint layer; }};\n{source}");
+    let reported = reflect("450", &source, "sprite(1u);");
+    assert_eq!(reported["sprite_list.layer"]["topLevelArrayStride"], 32);
 }
 
 /// Puts all of a group in one shader, as `u0`, `u1` and so on.
