@@ -64,6 +64,7 @@ impl Arena {
     /// [`Error::Device`](crate::Error::Device) if the device has no memory for the upload.
     pub fn flush_into(&mut self, encoder: &mut CommandEncoder) -> Result<FlushReport> {
         self.catch_up();
+        self.take_back_rejected_values();
         let report = match self.find_changes()? {
             Some(_) => {
                 self.tracker.timeline().check_flush_into()?;
@@ -106,7 +107,9 @@ impl Arena {
     /// [`Error::Device`](crate::Error::Device) if the device has no memory for the upload, or refuses it.
     pub fn flush(&mut self) -> Result<FlushReport> {
         self.catch_up();
-        self.take_back_rejected_values();
+        if !self.tracker.timeline().has_open_upload() {
+            self.take_back_rejected_values();
+        }
         let Some(pending_bytes) = self.find_changes()? else { return Ok(FlushReport::default()) };
         self.tracker.timeline().check_flush(pending_bytes)?;
         // wgpu keeps queue writes until some submit comes.
@@ -172,14 +175,16 @@ impl Arena {
             store.mark_lost(&lost.values);
             lists.lose(&lost, timeline);
         }
+        // A pool's next push can mend its copy without touching what such a pass shows.
+        for lost in uploader.rejected() {
+            lists.take_back(&std::mem::take(&mut lost.pools));
+        }
     }
 
-    /// `flush` serves open passes too, so it need not wait for a quiet moment.
+    /// A flush that is about to send them need not wait for a quiet moment.
     fn take_back_rejected_values(&mut self) {
         for lost in self.uploader.rejected() {
-            if !self.tracker.timeline().has_open_upload() {
-                self.store.mark_lost(&std::mem::take(&mut lost.values));
-            }
+            self.store.mark_lost(&std::mem::take(&mut lost.values));
         }
     }
 

@@ -8,7 +8,7 @@ use crate::gpu::ValueBuffers;
 use crate::plan::{Changes, Span, runs};
 use crate::store::{Geometry, Lifetime, Request, Store};
 use crate::uniform::Uniform;
-use crate::upload::fill_new_buffer;
+use crate::upload::{fill, fill_new_buffer};
 use crate::value::{Key, Shape};
 
 /// Doubling keeps the bytes copied by all growth within the final size.
@@ -129,7 +129,10 @@ impl Arena {
         let buffer = ValueBuffers::create(&self.gpu, capacity, self.buffers.extra_usage)?;
         let ahead = self.ahead_of_open_flushes();
         fill_new_buffer(&self.gpu, &buffer.raw, &self.store)?;
-        let (freed, frame) = (self.store.free_held(), self.tracker.timeline().frame());
+        let (freed, frame) = (self.store.held_spans(), self.tracker.timeline().frame());
+        // No later flush reaches what bundles still show there, and the last may have been lost.
+        fill(&self.gpu, &self.buffers.current().raw, self.store.shadow(), &freed)?;
+        self.store.free_held();
         self.store.resize(capacity);
         self.tracker.resize(capacity);
         self.buffers.replace(&self.gpu, buffer, frame, &freed, ahead);

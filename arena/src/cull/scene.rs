@@ -11,6 +11,26 @@ use crate::error::Result;
 use crate::pool::{Backlog, Identity, Pool, SlotSet};
 use crate::store::Idle;
 
+/// One of this frame's views that the GPU culls.
+pub(super) struct ViewOnGpu {
+    /// Of its list.
+    pub number: u64,
+    view: View,
+    /// The slots for which the index no longer has what it had at the view's push.
+    touched: SlotSet,
+}
+
+impl ViewOnGpu {
+    /// Adds those of `changed` that it shows to `shown`, before `bins` have taken them in.
+    pub fn note(&mut self, changed: &SlotSet, bins: &Bins, shown: &mut SlotSet) {
+        let new = changed.iter().filter(|&slot| !self.touched.contains(slot));
+        let before = new.filter_map(|slot| bins.occupant(slot));
+        let seen = before.filter(|it| self.view.may_see(it.bounds, it.layers));
+        seen.for_each(|it| shown.add(it.slot));
+        self.touched.insert_all(changed);
+    }
+}
+
 pub(super) struct Scene<K> {
     pub index: Index<K>,
     pub table: Table<K>,
@@ -22,8 +42,7 @@ pub(super) struct Scene<K> {
     lister: Lister,
     /// Of all this frame's views.
     pub steps: Vec<Step<K>>,
-    /// This frame's views that the GPU culls, each with the number of its list.
-    on_gpu: Vec<(u64, View)>,
+    on_gpu: Vec<ViewOnGpu>,
     idle: Idle,
 }
 
@@ -84,13 +103,13 @@ impl<K: Copy + Ord> Scene<K> {
 
     /// Adds the steps that draw whatever the GPU finds for `view`, in list `number`.
     pub fn leave_to_gpu(&mut self, number: u64, view: &View) {
-        self.on_gpu.push((number, *view));
+        self.on_gpu.push(ViewOnGpu { number, view: *view, touched: SlotSet::default() });
         let step = |&(key, draws): &(K, MultiDraw)| Step { key, call: Call::Indirect(draws) };
         self.steps.extend(self.table.multi_draws.iter().map(step));
     }
 
     /// Takes what the pool has handed over. `note` sees that while the index still has the old bounds.
-    pub fn take_changes(&mut self, note: impl FnOnce(&SlotSet, &Bins, &mut Vec<(u64, View)>)) {
+    pub fn take_changes(&mut self, note: impl FnOnce(&SlotSet, &Bins, &mut Vec<ViewOnGpu>)) {
         let mut backlog = self.object_changes.slots();
         if backlog.first().is_none() {
             return;

@@ -44,12 +44,9 @@ impl<K: Copy + Ord + Send + Sync + 'static> AnyScene for Scene<K> {
 
     fn note_changes(&mut self, lists: &mut Lists) {
         self.take_changes(|changed, bins, on_gpu| {
-            on_gpu.retain(|&(number, view)| {
-                let Some(shown) = lists.shown_by_culled(number) else { return false };
-                let before = changed.iter().filter_map(|slot| bins.occupant(slot));
-                let seen = before.filter(|it| view.may_see(it.bounds, it.layers));
-                seen.for_each(|it| shown.add(it.slot));
-                true
+            on_gpu.retain_mut(|view| {
+                let shown = lists.shown_by_culled(view.number);
+                shown.map(|shown| view.note(changed, bins, shown)).is_some()
             });
         });
     }

@@ -14,9 +14,13 @@ use crate::gpu::Gpu;
 use crate::pool::{Identity, Pool};
 use crate::uniform::Uniform;
 use crate::upload::{Load, PoolCargo, Uploader};
+use crate::value::Access;
 
 /// Lists expire once this many flushes of them were dropped, each of which holds staging memory.
 const MOST_REPEATS: u32 = 8;
+
+/// Copies that are left to earlier lists may take this part of what a frame's lists can hold.
+const SPARING_PART: u64 = 4;
 
 /// A pool's update that is staged, and the lists that it will end.
 pub(super) struct PendingUpdate {
@@ -50,8 +54,11 @@ impl Lists {
             let binds = outdates_binds.then_some(&copy.readers);
             let mut readers = lists.map(|list| &list.readers).chain(binds);
             let is_refused = readers.any(|readers| tracker.timeline().any_unflushed(readers));
-            let spoils = is_refused || !outdated_lists.is_empty();
-            if let Some(sparing) = copy.sparing_update(pool).filter(|_| spoils) {
+            let spoils = !outdated_lists.is_empty()
+                || binds.is_some_and(|readers| tracker.timeline().any_open(readers));
+            let has_room =
+                self.replaced_bytes <= gpu.can.ceiling(Access::Uniform).bytes / SPARING_PART;
+            if let Some(sparing) = copy.sparing_update(pool).filter(|_| spoils && has_room) {
                 (update, outdated_lists, outdates_binds) = (sparing, SmallVec::new(), false);
             } else if is_refused {
                 return Err(Error::PoolChanged { pool: type_name::<T>(), len });

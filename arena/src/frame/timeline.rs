@@ -367,7 +367,7 @@ impl Timeline {
         self.among(passes).into_iter().any(|index| self.passes[index].unflushed.is_some())
     }
 
-    pub(super) fn any_open(&self, passes: &Readers) -> bool {
+    pub fn any_open(&self, passes: &Readers) -> bool {
         !self.among(passes).is_empty()
     }
 

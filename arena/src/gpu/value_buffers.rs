@@ -84,6 +84,10 @@ impl ValueBuffers {
         old.uniforms.into_iter().for_each(|(size, what)| self.add_uniform(gpu, what, size));
     }
 
+    pub fn current(&self) -> &GpuBuffer {
+        &self.current
+    }
+
     /// The current buffer, for a draw that the arena may not see.
     #[inline]
     pub fn expose(&self) -> &GpuBuffer {

@@ -151,22 +151,24 @@ impl Store {
         self.slots.held_bytes
     }
 
-    /// Frees the slots that waited for the buffer to be replaced, and says where they are.
-    pub fn free_held(&mut self) -> Vec<Span> {
-        let mut freed = Vec::new();
+    /// Where the slots are that wait for the buffer to be replaced.
+    pub fn held_spans(&self) -> Vec<Span> {
+        let mut spans = Vec::from_iter(self.slots.claims.iter().flat_map(|it| it.spans(it.held)));
+        merge(&mut spans, 0);
+        spans
+    }
+
+    pub fn free_held(&mut self) {
         for block in 0..self.slots.claims.len() as u32 {
             let claims = &mut self.slots.claims[block as usize];
             // A live value stays pinned, since the old buffer may outlast it.
             let held = std::mem::take(&mut claims.held);
             *claims.pinned.get_mut() &= !held;
-            freed.extend(claims.spans(held));
             if held != 0 && self.free(block, held).is_none() {
                 self.give_up(block, 1);
             }
         }
         self.slots.held_bytes = 0;
-        merge(&mut freed, 0);
-        freed
     }
 
     /// Holds those of the dead `slots` that are pinned, and returns the rest.

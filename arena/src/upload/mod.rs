@@ -11,7 +11,7 @@ mod uploader;
 mod witness;
 
 pub use command::FlushReport;
-pub(crate) use fill::fill_new_buffer;
+pub(crate) use fill::{fill, fill_new_buffer};
 pub(crate) use load::{Load, PoolCargo};
 pub(crate) use source::{Out, Source};
 pub(crate) use staging::{Staged, Staging};

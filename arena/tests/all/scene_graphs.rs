@@ -6,7 +6,7 @@ use wgpu::RenderPass;
 
 use crate::errors::says;
 use crate::orders::{Kind, Rig, Thing};
-use crate::support::{Driver, value};
+use crate::support::{Driver, Gpu, value};
 
 /// Draws each value of `list` into a pixel of its own.
 fn draw_each<T>(arena: &Arena, pass: &mut RenderPass<'_>, list: List<T>) -> Result<()> {
@@ -133,6 +133,8 @@ fn a_shader_lists_its_own_struct() {
         let mut arena = rig.gpu.arena();
         let layout = arena.list_layout::<Node>().unwrap();
         says(Declarations::new().list(&layout, 0, "node").wgsl(), &["`own_struct`"]);
+        let boxed = arena.list_layout::<Box<Node>>().unwrap();
+        says(Declarations::new().list(&boxed, 0, "node").wgsl(), &["`own_struct`"]);
         let nodes = [100, 200].map(|first| Raw(std::array::from_fn(|at| first + at as u32)));
         let list = arena.push_values::<Node>(nodes).unwrap();
         // The rest of the shader follows the expression's function.
@@ -348,5 +350,56 @@ fn a_node_that_dies_on_another_thread_spoils_no_list_of_the_frame() {
         rig.submit([encoder]);
         assert_eq!((newcomer.index(), rig.errors()), (1, vec![]));
         assert_eq!(shots.map(|shot| rig.pixels(&shot)[..2].to_vec()), [[1, 2], [1, 2], [1, 3]]);
+    }
+}
+
+#[test]
+fn a_node_that_dies_spoils_no_pass_that_has_bound_its_pool() {
+    let gpu = Gpu::noop();
+    let (mut arena, mut pool, mut encoder) = (gpu.arena(), Pool::new(), gpu.encoder());
+    let (doomed, _kept) = (pool.insert_owned(value(1)), pool.insert_owned(value(2)));
+    arena.push_pool(&pool).unwrap();
+    arena.flush().unwrap();
+    arena.bind_pool(&mut encoder.begin_compute_pass(&Default::default()), 0, &pool).unwrap();
+    drop(doomed);
+    pool.insert(value(3));
+    arena.push_pool(&pool).unwrap();
+    assert_eq!(arena.flush().unwrap().changed_bytes, 16);
+    gpu.submit(encoder);
+}
+
+#[test]
+fn the_copies_that_spare_earlier_lists_never_fill_the_frame() {
+    let gpu = Gpu::noop();
+    let (mut arena, mut pool) = (gpu.arena(), Pool::from_iter(vec![Mat4::ZERO; 100_000]));
+    for _ in 0..50 {
+        let node = pool.insert_owned(Mat4::IDENTITY);
+        arena.push_list(&pool, [&node]).unwrap();
+        arena.flush().unwrap();
+    }
+}
+
+#[test]
+#[ignore = "needs Vulkan and GL drivers"]
+fn an_own_struct_that_does_not_end_on_a_row_is_refused_until_it_has_filler() {
+    for rig in Rig::both() {
+        let mut arena = rig.gpu.arena();
+        let list = arena.push_values([7_u32, 8, 9].map(|last| Raw([0, 0, 0, 0, last]))).unwrap();
+        let layout = arena.list_layout::<Raw<[u32; 5]>>().unwrap();
+        let declarations = Declarations::new().own_struct::<Raw<[u32; 5]>>("Sprite");
+        let own = |filler: &str| {
+            format!(
+                "many(instance).layer); }}
+                 struct Sprite {{ at: vec2u, size: vec2u, layer: u32, {filler} }} fn unused() {{ _ = (0"
+            )
+        };
+        let padded = own("a: u32, b: vec2u");
+        assert_eq!(read(&rig, &mut arena, declarations.clone(), list, &padded), [7, 8, 9]);
+        rig.pipeline(
+            declarations.list(&layout, 0, "many"),
+            &own(""),
+            &[&layout.bind_group_layout()],
+        );
+        rig.reported(&["Sprite_must_end_on_16_bytes"]);
     }
 }

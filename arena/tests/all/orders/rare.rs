@@ -463,3 +463,24 @@ fn a_pass_of_a_pool_that_has_grown_since_its_flush_is_reported_with_a_cure_that_
         if is_cured { assert_eq!(rig.errors(), [""; 0]) } else { rig.reported(&["the pool grows"]) }
     }
 }
+
+#[test]
+#[ignore = "needs Vulkan and GL drivers"]
+fn news_of_a_rejected_submit_is_heeded_though_another_pass_is_open() {
+    Rig::on_all(|rig, arena, thing| {
+        let (camera, [mut rejected, mut next]) = (arena.insert(&value(0)).unwrap(), rig.encoders());
+        arena.flush().unwrap();
+        thing.write(arena, 2).unwrap();
+        arena.flush_into(&mut rejected).unwrap();
+        rig.gpu.submit_to_be_rejected(rejected);
+        rig.errors();
+        arena.begin_frame();
+        rig.gpu.wait();
+        arena.bind(&mut next.begin_compute_pass(&Default::default()), 0, camera).unwrap();
+        thing.renew(arena).unwrap();
+        arena.flush_into(&mut next).unwrap();
+        let shot = thing.shoot(rig, arena, &mut next).unwrap();
+        rig.submit([next]);
+        assert_eq!(rig.numbers([shot]), [2]);
+    });
+}

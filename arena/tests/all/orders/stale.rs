@@ -163,9 +163,8 @@ fn a_new_buffer_cannot_show_a_bundle_the_values_of_an_earlier_encoder() {
 #[ignore = "needs Vulkan and GL drivers"]
 fn a_value_that_goes_before_it_has_arrived_is_still_shown_and_not_its_forerunner() {
     for rig in Rig::both() {
-        for (is_pushed, drops_a_flush) in
-            [(false, false), (false, true), (true, false), (true, true)]
-        {
+        for case in 0..8 {
+            let [is_pushed, drops_a_flush, grows] = [1, 2, 4].map(|bit| case & bit != 0);
             let mut arena = rig.gpu.arena();
             let add = |arena: &mut Arena, number| {
                 if is_pushed { arena.push(&value(number)) } else { arena.insert(&value(number)) }
@@ -186,6 +185,9 @@ fn a_value_that_goes_before_it_has_arrived_is_still_shown_and_not_its_forerunner
             arena.begin_frame();
             arena.push(&value(3)).unwrap();
             arena.begin_frame();
+            if grows {
+                grow(&mut arena);
+            }
             arena.flush().unwrap();
             assert_eq!((draw_fixed(&rig, &group), rig.errors()), (2, vec![]));
         }

@@ -108,10 +108,14 @@ fn on_both_paths_a_view_outlasts_a_spawn_and_an_unseen_change_and_not_a_seen_one
         world.dots.set_if_changed(seen, Dot { layers: 0, ..world.dots[seen] });
         let second = Pushed::new(&mut arena, &world, everything, 1).unwrap();
         assert!(stage.show(&mut arena, &first) > 20);
+        world.dots[hidden].shade ^= 1;
+        let second = [second, Pushed::new(&mut arena, &world, everything, 1).unwrap()];
+        says(stage.draw(&mut stage.gpu.encoder(), &arena, &second[..1]), &["expired"]);
+        stage.show(&mut arena, &first);
 
         world.dots[seen].shade ^= 1;
         arena.push_list(&world.dots, [seen]).unwrap();
         says(stage.draw(&mut stage.gpu.encoder(), &arena, &first), &["expired"]);
-        stage.show(&mut arena, &[second]);
+        stage.show(&mut arena, &second[1..]);
     }
 }
