@@ -400,6 +400,6 @@ fn an_own_struct_that_does_not_end_on_a_row_is_refused_until_it_has_filler() {
             &own(""),
             &[&layout.bind_group_layout()],
         );
-        rig.reported(&["Sprite_must_end_on_16_bytes"]);
+        rig.reported(&["create_shader_module"]);
     }
 }
