@@ -19,6 +19,7 @@ mod lists;
 mod long_runs;
 mod loss;
 mod memory;
+mod mirrors;
 mod model;
 mod orders;
 mod owned;

@@ -3,6 +3,7 @@
 
 mod model;
 mod rare;
+mod rejected;
 mod rig;
 mod right;
 mod stale;
