@@ -4,7 +4,7 @@ use super::state::Arena;
 use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::reflect::{AsRecord, Locator, Record, Schema, Use, Value, carry, converted};
-use crate::store::Lifetime;
+use crate::store::{Lifetime, push_bounded};
 use crate::value::Entry;
 
 /// Values set by name. These calls need the `reflect` feature.
@@ -164,12 +164,9 @@ impl Arena {
 
     fn note_unfit_for_gl(&mut self, record: Record) {
         let mut records = std::mem::take(&mut self.unfit_for_gl);
-        if records.len() == records.capacity() {
-            // Keeps the list in proportion to the live records, at a constant cost for each.
-            records.retain(|record| self.contains(record));
-            records.reserve(records.len());
-        }
-        records.push(record);
+        push_bounded(&mut records, record, |records| {
+            records.retain(|record| self.contains(record))
+        });
         self.unfit_for_gl = records;
     }
 }

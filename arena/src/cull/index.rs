@@ -140,7 +140,7 @@ impl<K: Copy + Ord> Index<K> {
     fn lay_out(&mut self) {
         let mut new_numbers = vec![0; self.labels.len()];
         let mut order = Vec::new();
-        self.numbers.retain(|_, &mut bin| self.bins.is_needed(bin));
+        self.unlabel_empty_bins();
         for bin in self.numbers.values_mut() {
             new_numbers[*bin as usize] = order.len() as u32;
             order.push(*bin);

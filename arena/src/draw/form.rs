@@ -1,14 +1,13 @@
 //! Whether lists use storage or uniform windows on a device, and their layouts and groups.
 
 use std::any::type_name;
-use std::borrow::Cow;
 
-use wgpu::{BindGroup, BindGroupLayout};
+use wgpu::BindGroupLayout;
 
 use super::list::ListLayout;
-use super::selectors::{Selector, Selectors};
+use super::selectors::Selector;
 use crate::error::Result;
-use crate::gpu::{Capabilities, Gpu, GpuBuffer, GroupKey};
+use crate::gpu::{Capabilities, Gpu};
 use crate::uniform::{Uniform, slot_size};
 use crate::value::{Access, BatchLayout, Shape};
 
@@ -86,34 +85,6 @@ impl Form {
         let label = format!("lists of {}", type_name::<T>());
         let group = gpu.create_layout(&label, &[values, indices, selector]);
         ListLayout { access: self.access, elements, values_binding: values.binding, group }
-    }
-
-    /// The group that shows `values`, beside the indices in `page`.
-    pub(super) fn list_group<'a, T: Uniform>(
-        &self,
-        gpu: &Gpu,
-        values: &'a GpuBuffer,
-        page: &GpuBuffer,
-        (selectors, selector): (&Selectors, Selector),
-    ) -> Result<Cow<'a, BindGroup>> {
-        let (size, Selector { only, has_pool }) = (slot_size::<T>() as u32, selector);
-        values.groups.get(GroupKey::List { page: page.number, size, only, has_pool }, || {
-            let layout = self.list_layout::<T>(gpu, self.elements(&gpu.can)?);
-            let (sheet, offset) = selectors.find(gpu, selector, self.alignment)?;
-            let [values, indices] = match self.access {
-                Access::Storage => [values, page].map(|buffer| buffer.raw.as_entire_binding()),
-                Access::Uniform => {
-                    [layout.elements.shape(self.access), Self::index_window(layout.elements)]
-                        .map(|window| window.resource(&page.raw, 0))
-                }
-            };
-            let resources = [
-                (layout.values_binding, values),
-                (INDICES_BINDING, indices),
-                (SELECTOR_BINDING, Selector::SHAPE.resource(&sheet, offset)),
-            ];
-            gpu.create_group("list", &layout.group, resources)
-        })
     }
 
     /// A pool's values, and the id of each slot.

@@ -7,16 +7,16 @@ use std::sync::Arc;
 use wgpu::BindGroup;
 
 use super::copies::PoolCopy;
-use super::form::Form;
+use super::form::{Form, INDICES_BINDING, SELECTOR_BINDING};
 use super::pages::Pages;
 use super::placed::{Entry, ONLY_THE_GPU_KNOWS, Placed, Start};
 use super::selectors::{Selector, Selectors};
 use super::turns::Turns;
 use crate::error::{Error, Result};
-use crate::gpu::{Gpu, GroupKey};
+use crate::gpu::{Gpu, GpuBuffer, GroupKey};
 use crate::pool::{Identity, Pool, SlotSet};
 use crate::store::{FastMap, Idle};
-use crate::uniform::Uniform;
+use crate::uniform::{Uniform, slot_size};
 use crate::value::Access;
 
 /// What a list or a pool's copy is counted as against the frame's ceiling, beside its bytes.
@@ -27,7 +27,7 @@ pub(crate) struct Lists {
     pub form: Form,
     pub turns: Turns,
     pub(super) pages: Pages,
-    pub(super) selectors: Selectors,
+    selectors: Selectors,
     pub(super) copies: FastMap<Identity, PoolCopy>,
     /// This frame's, and how many came before them.
     pub(super) entries: Vec<Entry>,
@@ -63,9 +63,16 @@ impl Lists {
         self.first_number + self.entries.len() as u64
     }
 
+    /// Where list `number` is among the entries, unless it is of an earlier frame.
+    #[inline]
+    fn position(&self, number: u64) -> Option<usize> {
+        usize::try_from(number.checked_sub(self.first_number)?).ok()
+    }
+
     /// What is known of the slots that a culled list shows, unless it has expired.
     pub fn shown_by_culled(&mut self, number: u64) -> Option<&mut SlotSet> {
-        match self.entries.get_mut(number.checked_sub(self.first_number)? as usize)? {
+        let position = self.position(number)?;
+        match self.entries.get_mut(position)? {
             Entry::Placed(Placed { start: Start::Culled { shown, .. }, .. }) => Some(shown),
             _ => None,
         }
@@ -94,11 +101,39 @@ impl Lists {
     /// None if the list has expired, and nothing within that if it is empty.
     #[inline]
     pub fn get(&self, number: u64) -> Option<Option<&Placed>> {
-        match self.entries.get(usize::try_from(number.checked_sub(self.first_number)?).ok()?)? {
+        match self.entries.get(self.position(number)?)? {
             Entry::Empty => Some(None),
             Entry::Placed(placed) => Some(Some(placed)),
             Entry::Expired => None,
         }
+    }
+
+    /// The group that shows `values`, beside the indices in `page`.
+    pub(super) fn list_group<'a, T: Uniform>(
+        &self,
+        gpu: &Gpu,
+        values: &'a GpuBuffer,
+        page: &GpuBuffer,
+        selector: Selector,
+    ) -> Result<Cow<'a, BindGroup>> {
+        let (size, Selector { only, has_pool }) = (slot_size::<T>() as u32, selector);
+        values.groups.get(GroupKey::List { page: page.number, size, only, has_pool }, || {
+            let layout = self.form.list_layout::<T>(gpu, self.form.elements(&gpu.can)?);
+            let (sheet, offset) = self.selectors.find(gpu, selector, self.form.alignment)?;
+            let [values, indices] = match self.form.access {
+                Access::Storage => [values, page].map(|buffer| buffer.raw.as_entire_binding()),
+                Access::Uniform => {
+                    [layout.elements.shape(self.form.access), Form::index_window(layout.elements)]
+                        .map(|window| window.resource(&page.raw, 0))
+                }
+            };
+            let resources = [
+                (layout.values_binding, values),
+                (INDICES_BINDING, indices),
+                (SELECTOR_BINDING, Selector::SHAPE.resource(&sheet, offset)),
+            ];
+            gpu.create_group("list", &layout.group, resources)
+        })
     }
 
     /// The group, and its dynamic offsets, that shows every instance the value at `position`.
@@ -120,8 +155,8 @@ impl Lists {
             }
             Start::Culled { .. } => unreachable!("{ONLY_THE_GPU_KNOWS}"),
         };
-        let selector = (&self.selectors, Selector { only: Some(only), has_pool });
-        Ok((self.form.list_group::<T>(gpu, &list.values, &list.page, selector)?, offsets))
+        let selector = Selector { only: Some(only), has_pool };
+        Ok((self.list_group::<T>(gpu, &list.values, &list.page, selector)?, offsets))
     }
 
     /// The group that shows all of `pool`, and its copy.

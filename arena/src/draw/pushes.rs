@@ -282,8 +282,8 @@ impl Lists {
         spot: &Spot,
         has_pool: bool,
     ) -> Result<BindGroup> {
-        let selector = (&self.selectors, Selector { only: None, has_pool });
-        self.form.list_group::<T>(gpu, values, &spot.page, selector).map(Cow::into_owned)
+        let selector = Selector { only: None, has_pool };
+        self.list_group::<T>(gpu, values, &spot.page, selector).map(Cow::into_owned)
     }
 
     fn add(

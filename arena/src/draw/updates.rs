@@ -53,9 +53,10 @@ impl Lists {
             let lists = outdated_lists.iter().filter_map(|&it| self.entries[it].placed());
             let binds = outdates_binds.then_some(&copy.readers);
             let mut readers = lists.map(|list| &list.readers).chain(binds);
-            let is_refused = readers.any(|readers| tracker.timeline().any_unflushed(readers));
+            let timeline = tracker.timeline();
+            let is_refused = readers.any(|readers| timeline.any_unflushed(readers));
             let spoils = !outdated_lists.is_empty()
-                || binds.is_some_and(|readers| tracker.timeline().any_open(readers));
+                || binds.is_some_and(|readers| timeline.any_open(readers));
             let has_room =
                 self.replaced_bytes <= gpu.can.ceiling(Access::Uniform).bytes / SPARING_PART;
             if let Some(sparing) = copy.sparing_update(pool).filter(|_| spoils && has_room) {

@@ -23,6 +23,8 @@ pub(crate) use idle::Idle;
 pub(crate) use logs::Log;
 pub(crate) use map::{FastMap, SerialMap};
 pub(crate) use shadow::Shadow;
+#[cfg(feature = "reflect")]
+pub(crate) use shadow::push_bounded;
 pub(crate) use slots::{Lifetime, Slot};
 pub(crate) use space::Request;
 pub(crate) use state::Store;

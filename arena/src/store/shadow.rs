@@ -335,7 +335,7 @@ impl Shadow {
 }
 
 /// Pushes onto a list that `compact` keeps in proportion when the same items come over and over.
-fn push_bounded<T>(list: &mut Vec<T>, item: T, compact: impl FnOnce(&mut Vec<T>)) {
+pub(crate) fn push_bounded<T>(list: &mut Vec<T>, item: T, compact: impl FnOnce(&mut Vec<T>)) {
     if list.len() == list.capacity() {
         compact(list);
         list.reserve(list.len());

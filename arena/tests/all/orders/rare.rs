@@ -292,9 +292,7 @@ fn flushed_encoders_may_be_recorded_last_though_a_batch_grew_between_them() {
 #[ignore = "needs a Vulkan driver"]
 fn flushed_encoders_may_be_recorded_last_though_a_whole_pool_changed_between_them() {
     let (rig, mut arena, _) = start();
-    let (declarations, layout) =
-        (Declarations::new().pool::<UVec4>(0, "all"), arena.pool_layout::<UVec4>().unwrap());
-    let pipeline = rig.pipeline(declarations, "all_pool[0].x", &[&layout]);
+    let pipeline = rig.of_pool(&arena);
     let (mut pool, mut encoders) = (Pool::new(), rig.encoders::<2>());
     let id = pool.insert(value(1));
     for (encoder, number) in encoders.iter_mut().zip(2..) {

@@ -1,7 +1,7 @@
 //! Submits that wgpu rejects, of which the arena learns only later.
 
 use glam::UVec4;
-use uniform_arena::{Declarations, Pool};
+use uniform_arena::Pool;
 
 use super::rare::{assert_right_or_reported, start};
 use super::rig::Rig;
@@ -62,9 +62,7 @@ fn staging_stays_small_while_every_submit_is_rejected_and_nothing_polls() {
 #[ignore = "needs a Vulkan driver"]
 fn news_of_a_rejected_submit_is_no_change_to_a_pool_that_is_bound() {
     let (rig, mut arena, _) = start();
-    let (declarations, layout) =
-        (Declarations::new().pool::<UVec4>(0, "all"), arena.pool_layout::<UVec4>().unwrap());
-    let pipeline = rig.pipeline(declarations, "all_pool[0].x", &[&layout]);
+    let pipeline = rig.of_pool(&arena);
     let (mut pool, [mut rejected, mut next]) = (Pool::new(), rig.encoders());
     let id = pool.insert(value(1));
     arena.push_pool(&pool).unwrap();

@@ -92,6 +92,13 @@ impl Rig {
         self.canvas.pipeline_with(&source(declarations, number), groups)
     }
 
+    /// Draws the first value of a bound pool. Only a device with storage has one.
+    pub fn of_pool(&self, arena: &Arena) -> RenderPipeline {
+        let (declarations, layout) =
+            (Declarations::new().pool::<UVec4>(0, "all"), arena.pool_layout::<UVec4>().unwrap());
+        self.pipeline(declarations, "all_pool[0].x", &[&layout])
+    }
+
     /// What wgpu has reported since the last call.
     pub fn errors(&self) -> Vec<String> {
         std::mem::take(&mut self.errors.lock().unwrap())
